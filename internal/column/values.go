@@ -1,0 +1,187 @@
+package column
+
+import (
+	"slices"
+	"sync/atomic"
+	"unsafe"
+)
+
+// Values is a run of values of one type, none NULL. Those of a fixed width lie in Data as
+// PLAIN stores them, but with a byte for each boolean. With Width 0, value i is
+// Data[Offsets[i]:Offsets[i+1]]; Offsets need not start at 0, and may be empty.
+type Values struct {
+	Width   int
+	Data    []byte
+	Offsets []uint32
+}
+
+// Number is a Go type that Values can be viewed as.
+type Number interface {
+	~uint8 | ~uint16 | ~int32 | ~uint32 | ~int64 | ~uint64 | ~float32 | ~float64
+}
+
+// As views bytes as numbers, without copying. Every supported CPU is little-endian.
+func As[T Number](data []byte) []T {
+	var zero T
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/int(unsafe.Sizeof(zero)))
+}
+
+// Bytes is the reverse of As.
+func Bytes[T Number](numbers []T) []byte {
+	var zero T
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(numbers))), len(numbers)*int(unsafe.Sizeof(zero)))
+}
+
+// Extend lengthens s by n elements of undefined content, and returns it and those elements.
+func Extend[T any](s []T, n int) (whole, added []T) {
+	whole = slices.Grow(s, n)[:len(s)+n]
+	return whole, whole[len(s):]
+}
+
+// Len is the number of values.
+func (v *Values) Len() int {
+	if v.Width > 0 {
+		return len(v.Data) / v.Width
+	}
+	return max(len(v.Offsets)-1, 0)
+}
+
+// At returns value i, without copying.
+func (v *Values) At(i int) []byte {
+	if v.Width > 0 {
+		return v.Data[i*v.Width : (i+1)*v.Width]
+	}
+	return v.Data[v.Offsets[i]:v.Offsets[i+1]]
+}
+
+// Size is the bytes that the values take, offsets included.
+func (v *Values) Size() int {
+	if v.Width > 0 || len(v.Offsets) == 0 {
+		return len(v.Data)
+	}
+	return int(v.Offsets[len(v.Offsets)-1]-v.Offsets[0]) + 4*v.Len()
+}
+
+// Reset empties the values and keeps their memory.
+func (v *Values) Reset(width int) { v.Width, v.Data, v.Offsets = width, v.Data[:0], v.Offsets[:0] }
+
+// Add appends one value.
+func (v *Values) Add(value []byte) {
+	v.Data = append(v.Data, value...)
+	v.EndValue()
+}
+
+// EndValue makes a value of what was appended to Data since the last one.
+func (v *Values) EndValue() {
+	if v.Width == 0 {
+		if len(v.Offsets) == 0 {
+			v.Offsets = append(v.Offsets, 0)
+		}
+		v.Offsets = append(v.Offsets, uint32(len(v.Data)))
+	}
+}
+
+// Slice returns a read-only view of values from up to end.
+func (v *Values) Slice(from, end int) Values {
+	switch {
+	case from == end:
+		return Values{Width: v.Width}
+	case v.Width > 0:
+		return Values{Width: v.Width, Data: v.Data[from*v.Width : end*v.Width : end*v.Width]}
+	}
+	return Values{Data: v.Data[:v.Offsets[end]:v.Offsets[end]], Offsets: v.Offsets[from : end+1 : end+1]}
+}
+
+// AddAll appends every value of src.
+func (v *Values) AddAll(src *Values) {
+	if v.Width > 0 {
+		v.Data = append(v.Data, src.Data...)
+		return
+	}
+	n := src.Len()
+	if n == 0 {
+		return
+	}
+	shift := uint32(len(v.Data)) - src.Offsets[0]
+	ends := v.extendOffsets(n)
+	for i, end := range src.Offsets[1:] {
+		ends[i] = end + shift
+	}
+	v.Data = append(v.Data, src.Data[src.Offsets[0]:src.Offsets[n]]...)
+}
+
+func (v *Values) extendOffsets(n int) (ends []uint32) {
+	if len(v.Offsets) == 0 {
+		v.Offsets = append(v.Offsets, 0)
+	}
+	v.Offsets, ends = Extend(v.Offsets, n)
+	return ends
+}
+
+// Gather appends the values of src at the given positions.
+func (v *Values) Gather(src *Values, positions []int32) {
+	if v.Width == 0 {
+		ends, data := v.extendOffsets(len(positions)), v.Data
+		for i, p := range positions {
+			data = append(data, src.Data[src.Offsets[p]:src.Offsets[p+1]]...)
+			ends[i] = uint32(len(data))
+		}
+		v.Data = data
+		return
+	}
+	var out []byte
+	v.Data, out = Extend(v.Data, len(positions)*v.Width)
+	switch v.Width {
+	case 1:
+		gather(out, src.Data, positions)
+	case 4:
+		gather(As[uint32](out), As[uint32](src.Data), positions)
+	case 8:
+		gather(As[uint64](out), As[uint64](src.Data), positions)
+	default:
+		for i, p := range positions {
+			copy(out[i*v.Width:], src.At(int(p)))
+		}
+	}
+}
+
+func gather[T any](dst, src []T, positions []int32) {
+	dst = dst[:len(positions)]
+	for i, p := range positions {
+		dst[i] = src[p]
+	}
+}
+
+// Dictionary is a snapshot of entries that vectors refer to by index. Of two snapshots with
+// one ID, the shorter is a prefix of the longer, so work done for an entry can be kept by ID.
+// Entries never change. They may repeat, and some may belong to no row.
+type Dictionary struct {
+	ID uint64 // from NewDictionaryID; 0 means no dictionary
+	Values
+}
+
+var lastDictionaryID atomic.Uint64
+
+// NewDictionaryID returns an ID that no other dictionary has.
+func NewDictionaryID() uint64 { return lastDictionaryID.Add(1) }
+
+// DictionaryCache keeps work on the few dictionaries that one column alternates between
+// when several workers produce its batches. The zero value is ready.
+type DictionaryCache[T any] struct {
+	ids    [4]uint64
+	values [4]T
+	used   [4]uint64
+	clock  uint64
+}
+
+// Get returns the slot for a dictionary. If it is not known, the slot holds what an evicted
+// dictionary left there, whose memory the caller may reuse.
+func (c *DictionaryCache[T]) Get(id uint64) (slot *T, known bool) {
+	i := slices.Index(c.ids[:], id)
+	if known = i >= 0; !known {
+		i = slices.Index(c.used[:], slices.Min(c.used[:]))
+	}
+	c.clock++
+	c.ids[i], c.used[i] = id, c.clock
+	return &c.values[i], known
+}
