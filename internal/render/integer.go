@@ -1,0 +1,109 @@
+package render
+
+import (
+	"math/big"
+	"math/bits"
+	"slices"
+	"strconv"
+
+	"github.com/inlay/inlay/internal/column"
+)
+
+// slot has room for any number or instant, and for the whole words that are stored past its end.
+type slot = [48]byte
+
+// spare returns dst with room for a slot after its end, and that slot.
+func spare(dst []byte) ([]byte, *slot) {
+	dst = slices.Grow(dst, len(slot{}))
+	return dst, (*slot)(dst[len(dst):cap(dst)])
+}
+
+// zeros turns eight digit values into their characters.
+const zeros = 0x3030303030303030
+
+// digits8 spreads n < 10^8 over eight bytes, the first digit in the lowest, by halving in lanes.
+func digits8(n uint64) uint64 {
+	high := n * 109951163 >> 40
+	fours := high | (n-high*10000)<<32
+	high = fours * 10486 >> 20 & 0x7f_0000007f
+	twos := fours<<16 - high*(100<<16-1)
+	high = twos * 103 >> 10 & 0x000f_000f_000f_000f
+	return twos<<8 - high*(10<<8-1)
+}
+
+// putInt writes n and returns its length.
+func putInt(out *slot, n int64) int {
+	out[0] = '-'
+	at, u := int(uint64(n)>>63), uint64(max(n, -n))
+	if u < 1e8 {
+		d := digits8(u)
+		skip := bits.TrailingZeros64(d|1<<56) & 56
+		le.PutUint64(out[at:], (d|zeros)>>skip)
+		return at + 8 - skip>>3
+	}
+	if u >= 1e16 {
+		return len(strconv.AppendInt(out[:0], n, 10))
+	}
+	d := digits8(u / 1e8)
+	skip := bits.TrailingZeros64(d) & 56
+	le.PutUint64(out[at:], (d|zeros)>>skip)
+	at += 8 - skip>>3
+	le.PutUint64(out[at:], digits8(u%1e8)|zeros)
+	return at + 8
+}
+
+func appendInt(dst []byte, n int64) []byte {
+	dst, out := spare(dst)
+	return dst[:len(dst)+putInt(out, n)]
+}
+
+func decimalText(t column.Type) Appender {
+	if t.Physical == column.Int32 || t.Physical == column.Int64 {
+		return func(dst, v []byte) []byte { return placePoint(appendInt(dst, signed(v)), len(dst), t.Scale) }
+	}
+	return func(dst, v []byte) []byte { return placePoint(appendBigEndian(dst, v), len(dst), t.Scale) }
+}
+
+// appendBigEndian appends a two's complement integer of any length.
+func appendBigEndian(dst, v []byte) []byte {
+	// Leading bytes that only repeat the sign.
+	for len(v) > 8 && v[0] == byte(int8(v[1])>>7) {
+		v = v[1:]
+	}
+	if len(v) > 8 {
+		n := new(big.Int).SetBytes(v)
+		if v[0] >= 0x80 {
+			n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(v))))
+		}
+		return n.Append(dst, 10)
+	}
+	var n int64
+	if len(v) > 0 && v[0] >= 0x80 {
+		n = -1
+	}
+	for _, b := range v {
+		n = n<<8 | int64(b)
+	}
+	return appendInt(dst, n)
+}
+
+// placePoint divides the integer at dst[start:] by 10^scale, keeping every digit.
+func placePoint(dst []byte, start, scale int) []byte {
+	if scale < 0 {
+		return appendInt(append(dst, 'e'), int64(-scale))
+	}
+	if scale == 0 {
+		return dst
+	}
+	if dst[start] == '-' {
+		start++
+	}
+	if missing := scale + 1 - (len(dst) - start); missing > 0 {
+		dst, _ = column.Extend(dst, missing)
+		copy(dst[start+missing:], dst[start:])
+		for i := range missing {
+			dst[start+i] = '0'
+		}
+	}
+	return slices.Insert(dst, len(dst)-scale, '.')
+}
