@@ -32,6 +32,9 @@ type Options struct {
 	Types []*column.Field
 	// Schema fixes every column. Nothing is guessed and no row is skipped.
 	Schema *column.Schema
+	// Exact refuses a number with more digits than a float in Types holds, as Schema always
+	// does. Otherwise naming a float type is the way to ask for the nearest value.
+	Exact bool
 
 	// BadRow receives, in order, the rows that cannot be read, which are then left out.
 	// Every pass reports them again. If it is nil, such a row is an error.
