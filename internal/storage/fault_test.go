@@ -3,10 +3,12 @@ package storage_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -92,24 +94,56 @@ func TestCrashLosesOnlyWhatWasNotSynced(t *testing.T) {
 	wantContents(t, dir, "a=onetwo")
 }
 
-func TestLargeRangesAreCopiedInTheKernel(t *testing.T) {
-	disk := &faultfs.FS{}
-	ctx, path := disk.Context(t.Context()), filepath.Join(t.TempDir(), "a")
-	data := make([]byte, 5<<20)
+func TestWritesAndCopiesOfAnySizeKeepTheirOrder(t *testing.T) {
+	dir := t.TempDir()
+	data := make([]byte, 9<<20)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
-	check(t, put(t.Context(), path+"src", string(data), false))
-	src, err := storage.Open(ctx, path+"src")
+	check(t, os.WriteFile(filepath.Join(dir, "src"), data, 0o644))
+	onDisk, err := storage.Open(t.Context(), filepath.Join(dir, "src"))
 	check(t, err)
-	defer src.Close()
-	out, err := storage.Create(ctx, path, false)
-	check(t, err)
-	check(t, out.CopyFrom(src, storage.Range{Length: 10}))
-	check(t, out.CopyFrom(src, storage.Range{Offset: 10, Length: int64(len(data) - 10)}))
-	check(t, out.Commit())
-	if got, _ := os.ReadFile(path); !bytes.Equal(got, data) {
-		t.Fatal("the copy differs")
+	defer onDisk.Close()
+	disk := &faultfs.FS{}
+	outputs := make([]storage.Output, 9) // more than may bypass the page cache at once
+	for i := range outputs {
+		outputs[i], err = storage.Create(disk.Context(t.Context()), filepath.Join(dir, strconv.Itoa(i)), false)
+		check(t, err)
+		rng := rand.New(rand.NewPCG(uint64(i), 2))
+		for r := (storage.Range{}); r.End() < int64(len(data)-i); {
+			r = storage.Range{Offset: r.End(), Length: min(rng.Int64N(1<<(12+rng.IntN(11))), int64(len(data)-i)-r.End())}
+			switch rng.IntN(3) {
+			case 0:
+				_, err = outputs[i].Write(data[r.Offset:r.End()])
+			case 1:
+				err = outputs[i].CopyFrom(onDisk, r)
+			default:
+				err = outputs[i].CopyFrom(storage.FromBytes("memory", data), r)
+			}
+			check(t, err)
+		}
 	}
-	if copied := disk.Counts().Copied; runtime.GOOS == "linux" && copied != int64(len(data)-10) {
-		t.Fatalf("the kernel copied %d bytes", copied)
+	for i, out := range outputs {
+		check(t, out.Commit())
+		if got, _ := os.ReadFile(filepath.Join(dir, strconv.Itoa(i))); !bytes.Equal(got, data[:len(data)-i]) {
+			t.Fatalf("output %d differs", i)
+		}
+	}
+	if runtime.GOOS == "linux" && disk.Counts().Copied == 0 {
+		t.Fatal("the kernel copied nothing")
+	}
+}
+
+func TestLargeOutputReportsEveryFailure(t *testing.T) {
+	content := strings.Repeat("x", 7<<20)
+	for n := 1; ; n++ {
+		dir, disk := t.TempDir(), &faultfs.FS{FailAt: n}
+		err := put(disk.Context(t.Context()), filepath.Join(dir, "a"), content, false)
+		if !disk.Failed() {
+			check(t, err)
+			return
+		}
+		if !errors.Is(err, faultfs.ErrInjected) {
+			t.Fatalf("call %d: got %v", n, err)
+		}
+		wantContents(t, dir, "")
 	}
 }

@@ -188,7 +188,6 @@ func (o *stagedOutput) Commit() error {
 	if err := o.flush(); err != nil {
 		return err
 	}
-	startWriteback(o.file, Range{o.started, o.size - o.started})
 	if err := o.close(); err != nil {
 		return failure("write", o.path, err)
 	}

@@ -54,3 +54,29 @@ func sameMount(a, b string) bool {
 		unix.Statx(unix.AT_FDCWD, b, 0, unix.STATX_MNT_ID, &statB) == nil &&
 		statA.Mnt_id == statB.Mnt_id && sameDevice(a, b)
 }
+
+// startDirect turns the page cache off for a file, and returns memory that is aligned for it.
+// It returns nil except on ext4 and XFS: network and copy-on-write file systems do better with the cache.
+func startDirect(f *os.File, size int) (memory []byte, free func()) {
+	var system unix.Statfs_t
+	if unix.Fstatfs(int(f.Fd()), &system) != nil || system.Type != unix.EXT4_SUPER_MAGIC && system.Type != unix.XFS_SUPER_MAGIC {
+		return nil, nil
+	}
+	memory, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	if err != nil {
+		return nil, nil
+	}
+	mapped := memory
+	free = func() { _ = unix.Munmap(mapped) }
+	if _, err := unix.FcntlInt(f.Fd(), unix.F_SETFL, unix.O_DIRECT); err != nil {
+		free()
+		return nil, nil
+	}
+	_ = unix.Madvise(memory, unix.MADV_HUGEPAGE) // A block is then one piece to the disk.
+	return memory, free
+}
+
+func endDirect(f *os.File) error {
+	_, err := unix.FcntlInt(f.Fd(), unix.F_SETFL, 0)
+	return err
+}

@@ -19,3 +19,7 @@ func startWriteback(*os.File, Range) {}
 func copyRange(*os.File, int64, *os.File, Range) (int64, error) { return 0, errors.ErrUnsupported }
 
 func sameMount(a, b string) bool { return sameDevice(a, b) }
+
+func startDirect(*os.File, int) (memory []byte, free func()) { return nil, nil }
+
+func endDirect(*os.File) error { return nil }

@@ -10,41 +10,42 @@ import (
 const (
 	// bufferSize is what small writes are gathered into.
 	bufferSize = 256 << 10
-	// directSize is the smallest write or copy that is worth a system call of its own.
-	directSize = 64 << 10
-	// writebackSize is how much is written before the disk is told to start on it, so that
+	// largeSize is the smallest write or copy that is worth a system call of its own.
+	largeSize = 64 << 10
+	// blockSize is how much the disk is given at a time while an output grows, so that
 	// it works beside the CPUs and the final sync has little to wait for.
-	writebackSize = 2 << 20
+	blockSize = 2 << 20
 )
 
 var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 
-// fileWriter appends to a local file. Its first failure is final.
+// fileWriter appends to a local file: through the page cache at first, and past it from the
+// end of a block on, if it can. Its first failure is final.
 type fileWriter struct {
 	disk     disk
 	file     *os.File
 	path     string
 	buffer   *[bufferSize]byte
 	buffered int
-	size     int64 // handed to the system
-	started  int64 // of size, what the disk has been told to write
+	size     int64 // handed to the system or to direct
+	direct   *directWriter
 	err      error
 }
 
 func (w *fileWriter) Write(p []byte) (int, error) {
-	if len(p) >= directSize {
-		if w.flush() != nil || w.write(p) != nil {
-			return 0, w.err
-		}
-		return len(p), nil
+	if len(p) < largeSize {
+		room, err := w.reserve(len(p))
+		return copy(room, p), err
 	}
-	room, err := w.reserve(len(p))
-	return copy(room, p), err
+	if w.drain() != nil || w.write(p) != nil {
+		return 0, w.err
+	}
+	return len(p), nil
 }
 
 // reserve returns the next n bytes of the buffer, for the caller to fill.
 func (w *fileWriter) reserve(n int) ([]byte, error) {
-	if w.err != nil || w.buffered+n > bufferSize && w.flush() != nil {
+	if w.err != nil || w.buffered+n > bufferSize && w.drain() != nil {
 		return nil, w.err
 	}
 	if w.buffer == nil {
@@ -54,7 +55,8 @@ func (w *fileWriter) reserve(n int) ([]byte, error) {
 	return w.buffer[w.buffered-n : w.buffered], nil
 }
 
-func (w *fileWriter) flush() error {
+// drain empties the buffer.
+func (w *fileWriter) drain() error {
 	if w.buffered == 0 {
 		return w.err
 	}
@@ -69,10 +71,17 @@ func (w *fileWriter) dropBuffer() {
 	w.buffer, w.buffered = nil, 0
 }
 
+// step is how much of n bytes fits into the current block.
+func (w *fileWriter) step(n int64) int64 { return min(n, blockSize-w.size%blockSize) }
+
 func (w *fileWriter) write(p []byte) error {
 	for len(p) > 0 && w.ready() {
-		var n int
-		n, w.err = w.disk.writeAt(w.file, w.path, p[:min(len(p), writebackSize)], w.size)
+		n := int(w.step(int64(len(p))))
+		if w.direct != nil {
+			copy(w.direct.block[w.size%blockSize:], p[:n])
+		} else {
+			n, w.err = w.disk.writeAt(w.file, w.path, p[:n], w.size)
+		}
 		w.advance(int64(n))
 		p = p[n:]
 	}
@@ -87,51 +96,80 @@ func (w *fileWriter) ready() bool {
 }
 
 func (w *fileWriter) advance(n int64) {
-	w.size += n
-	// The last pages stay out of it: writing to one that is under writeback may have to wait.
-	if end := w.size &^ (writebackSize - 1); end > w.started {
-		startWriteback(w.file, Range{w.started, end - w.started})
-		w.started = end
+	if w.size += n; w.size%blockSize != 0 || w.err != nil {
+		return
 	}
+	if w.direct != nil {
+		w.err = w.direct.send(w.size - blockSize)
+		return
+	}
+	startWriteback(w.file, Range{w.size - blockSize, blockSize})
+	w.direct = newDirectWriter(w.disk, w.file, w.path)
 }
 
 func (w *fileWriter) CopyFrom(src File, r Range) error {
-	if r.Length < directSize {
+	if r.Length < largeSize {
 		room, err := w.reserve(int(r.Length))
 		if err == nil {
 			w.err = ReadFull(src, room, r.Offset)
 		}
 		return w.err
 	}
-	if from, ok := src.(interface{ descriptor() *os.File }); ok && w.flush() == nil {
-		r = w.copyInKernel(from.descriptor(), r)
-	}
-	if w.err == nil && r.Length > 0 {
-		w.err = Copy(w, src, r)
+	src.Prefetch([]Range{r})
+	for _ = w.drain(); r.Length > 0 && w.ready(); {
+		part := Range{r.Offset, w.step(r.Length)}
+		if w.direct != nil {
+			w.err = ReadFull(src, w.direct.block[w.size%blockSize:][:part.Length], part.Offset)
+			w.advance(part.Length)
+		} else if n := w.copyInKernel(src, part); n > 0 {
+			part.Length = n
+		} else if w.err == nil {
+			w.err = Copy(w, src, part)
+			_ = w.drain()
+		}
+		r = r.after(part.Length)
 	}
 	return w.err
 }
 
-// copyInKernel returns what it could not copy.
-func (w *fileWriter) copyInKernel(src *os.File, r Range) Range {
-	for r.Length > 0 && w.ready() {
-		to := Range{w.size, min(r.Length, writebackSize-w.size%writebackSize)}
-		n, err := w.disk.move(Call{OpCopy, w.path, w.file, to}, func(length int64) (int64, error) {
-			return copyRange(w.file, to.Offset, src, Range{r.Offset, length})
-		})
-		if errors.Is(err, errors.ErrUnsupported) || err == nil && n == 0 {
-			break
-		}
-		w.err = err
-		w.advance(n)
-		r = r.after(n)
+// copyInKernel returns 0 if the two files do not allow it.
+func (w *fileWriter) copyInKernel(src File, r Range) int64 {
+	from, ok := src.(interface{ descriptor() *os.File })
+	if !ok {
+		return 0
 	}
-	return r
+	n, err := w.disk.move(Call{OpCopy, w.path, w.file, Range{w.size, r.Length}}, func(length int64) (int64, error) {
+		return copyRange(w.file, w.size, from.descriptor(), Range{r.Offset, length})
+	})
+	if !errors.Is(err, errors.ErrUnsupported) {
+		w.err = err
+	}
+	if n > 0 {
+		w.advance(n)
+	}
+	return n
 }
 
-// close may be called twice. What is still buffered is lost.
+// flush hands every byte to the system, and has the disk start on the last of them.
+func (w *fileWriter) flush() error {
+	if w.drain() != nil {
+		return w.err
+	}
+	tail := Range{w.size - w.size%blockSize, w.size % blockSize}
+	if w.direct != nil {
+		w.err = w.direct.finish(tail)
+	}
+	startWriteback(w.file, tail)
+	return w.err
+}
+
+// close may be called twice. What was not flushed is lost.
 func (w *fileWriter) close() error {
 	w.dropBuffer()
+	if w.direct != nil {
+		w.direct.close()
+		w.direct = nil
+	}
 	if w.err == nil {
 		w.err = &Error{"write", w.path, os.ErrClosed}
 	}
