@@ -29,7 +29,7 @@ func TestSliceAppendAndTakeKeepRows(t *testing.T) {
 				want = append(want, rows[from:end]...)
 			}
 			var picks []int32
-			for range rng.IntN(2 * (1 + view.Rows)) / 2 * min(view.Rows, 2) {
+			for range rng.IntN(2*(1+view.Rows)) / 2 * min(view.Rows, 2) {
 				picks = append(picks, rng.Int32N(int32(view.Rows)))
 				want = append(want, rows[from+int(picks[len(picks)-1])])
 			}
