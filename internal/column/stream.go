@@ -88,3 +88,10 @@ func (r *sliceReader) Next() (*Batch, error) {
 }
 
 func (r *sliceReader) Close() {}
+
+// Resumer is a Source that need not start again after ErrRetyped.
+type Resumer interface {
+	// Resume follows Settle. It reads every field, under the settled schema, from the first row
+	// that the read which returned ErrRetyped did not deliver. Reads in between do not move that row.
+	Resume(ctx context.Context) (Reader, error)
+}
