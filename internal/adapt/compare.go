@@ -18,11 +18,12 @@ func Compare(nameA string, a *column.Schema, nameB string, b *column.Schema) err
 	return c.result("--by-name unites columns by name, fills missing ones with NULL and widens types")
 }
 
-// CompareNames is Compare for the names alone, in any order.
-func CompareNames(nameA string, a *column.Schema, nameB string, b *column.Schema) error {
+// Fit returns an *errs.Schema unless the rows of b can join table a as it is: they have the same
+// names, in any order, and types whose values compare. A Mapping then checks each value.
+func Fit(nameA string, a *column.Schema, nameB string, b *column.Schema) error {
 	c := comparison{a: nameA, b: nameB}
 	c.members(a.Fields, b.Fields)
-	return c.result("--by-name fills missing columns with NULL and adds new ones")
+	return c.result("--by-name fills missing columns with NULL and adds new ones; --type COLUMN=TYPE converts one")
 }
 
 type comparison struct {
@@ -72,7 +73,7 @@ func (c *comparison) only(f *column.Field, table string) {
 func (c *comparison) field(a, b *column.Field) {
 	switch {
 	case a.Kind != b.Kind || !sameMeaning(a.Type, b.Type):
-		if c.strict {
+		if c.strict || !convertible(a, b) {
 			c.differences = append(c.differences, typeDifference(form{a, c.a}, form{b, c.b}))
 		}
 	case a.Kind == column.Struct:
@@ -89,4 +90,11 @@ func sameMeaning(a, b column.Type) bool {
 		return a.Precision == b.Precision && a.Scale == b.Scale
 	}
 	return a == b || a.Logical == column.Null && b.Logical == column.Null
+}
+
+// convertible reports whether each value of one field is either exactly a value of the other, or clearly not.
+func convertible(a, b *column.Field) bool {
+	isNumber := func(f *column.Field) bool { return isExact(f.Type) || f.Type.IsFloat() }
+	_, ok := widestForm([]form{{field: a}, {field: b}})
+	return ok || isNull(a) || isNull(b) || isNumber(a) && isNumber(b)
 }

@@ -2,9 +2,6 @@ package adapt
 
 import "github.com/inlay/inlay/internal/column"
 
-// maxPrecision is the most digits that a decimal of 32 bytes holds.
-const maxPrecision = 76
-
 // widest returns the narrowest type that holds the values of all the given ones, which differ.
 // It looks at them all at once, as joining them in pairs would depend on their order.
 func widest(types []column.Type) (column.Type, bool) {
@@ -77,7 +74,7 @@ func widestDecimal(types []column.Type) (column.Type, bool) {
 		}
 		whole, scale = max(whole, digits), max(scale, t.Scale)
 	}
-	return column.DecimalType(whole+scale, scale), whole+scale <= maxPrecision
+	return column.DecimalType(whole+scale, scale), whole+scale <= column.MaxPrecision
 }
 
 // widestFloat takes 64-bit integers as doubles. The cast refuses the rare one that would round.
