@@ -13,7 +13,7 @@ type Backend interface {
 	// Open is given a whole Info from Stat or List, or one with no more than a Path and an Address.
 	Open(ctx context.Context, info Info) (File, error)
 	Stat(ctx context.Context, path string) (Info, error)
-	List(ctx context.Context, dir string) ([]Info, error)
+	List(ctx context.Context, dir string, options ListOptions) ([]Info, error)
 	Create(ctx context.Context, path string, overwrite bool) (Output, error)
 	NewStage(ctx context.Context, dir string) (Stage, error)
 	Edit(ctx context.Context, path string) (Editor, error)
@@ -69,7 +69,23 @@ func Stat(ctx context.Context, path string) (Info, error) {
 // List describes the entries of one directory in the order of their names, following symbolic
 // links. A link that leads nowhere is listed as an empty file, so that opening it fails.
 func List(ctx context.Context, dir string) ([]Info, error) {
-	return with(ctx, dir, func(b Backend) ([]Info, error) { return b.List(ctx, dir) })
+	return ListWith(ctx, dir, ListOptions{})
+}
+
+// ListOptions refine a listing.
+type ListOptions struct {
+	// Prefix keeps only the names that start with it.
+	Prefix string
+	// Steady waits for a holder of Lock to finish, so that a local listing is not of half a change.
+	Steady bool
+	// Pin is given a local directory's names, and says whether to keep its files open while
+	// descriptors last. OpenInfo then works even after they are deleted. Call Unpin.
+	Pin func(names []string) bool
+}
+
+// ListWith is List with options.
+func ListWith(ctx context.Context, dir string, options ListOptions) ([]Info, error) {
+	return with(ctx, dir, func(b Backend) ([]Info, error) { return b.List(ctx, dir, options) })
 }
 
 // Create starts an output. Without overwrite, a file that exists now or at Commit gives an

@@ -6,10 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"slices"
 	"syscall"
-
-	"github.com/inlay/inlay/internal/work"
 )
 
 // local is the back end of paths without a scheme.
@@ -30,46 +27,6 @@ func (local) Stat(_ context.Context, path string) (Info, error) {
 	return infoOf(path, stat), nil
 }
 
-func (local) List(ctx context.Context, dir string) ([]Info, error) {
-	var names []string
-	err := diskOf(ctx).do(Call{Op: OpList, Path: dir}, func() error {
-		f, err := openFile(dir, os.O_RDONLY, 0)
-		if err == nil {
-			defer f.Close()
-			names, err = f.Readdirnames(0)
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	slices.Sort(names)
-	const share = 256 // entries that repay a goroutine
-	entries := make([]Info, len(names))
-	err = work.Each(ctx, (len(names)+share-1)/share, func(_, part int) (err error) {
-		for i := part * share; i < min(len(names), (part+1)*share) && err == nil; i++ {
-			entries[i], err = describeEntry(Join(dir, names[i]))
-		}
-		return err
-	})
-	return slices.DeleteFunc(entries, func(entry Info) bool { return entry.Path == "" }), err
-}
-
-// describeEntry returns the zero Info for an entry that has been deleted since it was listed.
-func describeEntry(path string) (Info, error) {
-	stat, err := os.Stat(path)
-	if err == nil {
-		return infoOf(path, stat), nil
-	}
-	switch _, err = os.Lstat(path); {
-	case err == nil:
-		return Info{Path: path}, nil
-	case errors.Is(err, fs.ErrNotExist):
-		return Info{}, nil
-	}
-	return Info{}, failure("open", path, err)
-}
-
 func (local) Remove(ctx context.Context, paths []string) error {
 	d, parents := diskOf(ctx), map[string]bool{}
 	for _, path := range paths {
@@ -88,7 +45,13 @@ func (local) Remove(ctx context.Context, paths []string) error {
 }
 
 func (local) Open(ctx context.Context, info Info) (File, error) {
+	if info.pin != nil && info.pin.share() {
+		return &pinnedFile{localFile: localFile{diskOf(ctx), info.pin.file, info}}, nil
+	}
 	f, _, err := diskOf(ctx).openLocal(info.Path, os.O_RDONLY)
+	if errors.Is(err, fs.ErrNotExist) && info.Size > 0 {
+		return nil, &Error{"open", info.Path, ErrChanged}
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -18,16 +18,19 @@ type publication struct {
 	touched map[string]bool
 }
 
-func (s *localStage) Publish() error {
+func (s *localStage) Publish(names ...string) error {
 	if err := s.Prepare(); err != nil {
 		return err
 	}
 	if err := context.Cause(s.disk.ctx); err != nil {
 		return err
 	}
-	slices.SortFunc(s.files, func(a, b stagedFile) int { return strings.Compare(a.target, b.target) })
+	if len(names) == 0 {
+		names = slices.Collect(maps.Keys(s.files))
+	}
+	names = slices.Sorted(slices.Values(names))
 	p := &publication{disk: s.disk, touched: map[string]bool{}}
-	err := s.name(p)
+	err := s.name(p, names)
 	if err == nil {
 		err = p.syncDirs(slices.Sorted(maps.Keys(p.touched)))
 	}
@@ -36,12 +39,15 @@ func (s *localStage) Publish() error {
 			_ = p.remove(path)
 		}
 	}
-	s.files, s.prepared, s.whole = nil, 0, false
+	for _, name := range names {
+		delete(s.files, name)
+	}
+	s.whole = false
 	return err
 }
 
-func (s *localStage) name(p *publication) error {
-	if s.whole && len(s.files) > 0 {
+func (s *localStage) name(p *publication, names []string) error {
+	if s.whole && len(names) > 0 && len(names) == len(s.files) {
 		// If another writer made the directory meanwhile, the files go into it one by one.
 		if err := s.nameTree(p); !errors.Is(err, fs.ErrExist) {
 			return err
@@ -50,8 +56,8 @@ func (s *localStage) name(p *publication) error {
 	if err := p.mkdirs(s.dir); err != nil {
 		return err
 	}
-	for _, f := range s.files {
-		if err := p.place(f); err != nil {
+	for _, name := range names {
+		if err := p.place(s.files[name]); err != nil {
 			return err
 		}
 	}

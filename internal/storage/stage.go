@@ -23,9 +23,10 @@ type Stage interface {
 	Create(name string, overwrite bool) (Output, error)
 	// Prepare makes the committed outputs durable, so that Publish has only to name them.
 	Prepare() error
-	// Publish prepares the outputs and names them, making directories as needed. If it fails,
-	// it takes back those that replaced nothing.
-	Publish() error
+	// Publish prepares the outputs and names them in the order of their names, making directories
+	// as needed. If it fails, it takes back those that replaced nothing. Given names, it leaves
+	// the other outputs for a later call.
+	Publish(names ...string) error
 	// Abort discards what is not published. It suits defer.
 	Abort()
 }
@@ -58,8 +59,8 @@ type localStage struct {
 
 	mu       sync.Mutex
 	created  int
-	files    []stagedFile
-	prepared int
+	files    map[string]stagedFile
+	unsynced []stagedFile
 }
 
 type stagedFile struct {
@@ -72,7 +73,7 @@ func (local) NewStage(ctx context.Context, dir string) (Stage, error) {
 	if err != nil {
 		return nil, failure("create", dir, err)
 	}
-	s := &localStage{disk: diskOf(ctx), dir: dir}
+	s := &localStage{disk: diskOf(ctx), dir: dir, files: map[string]stagedFile{}}
 	stat, err := os.Stat(dir)
 	s.whole = errors.Is(err, fs.ErrNotExist)
 	if err == nil && !stat.IsDir() {
@@ -173,12 +174,13 @@ func (s *localStage) Create(name string, overwrite bool) (Output, error) {
 		return nil, err
 	}
 	inherit(f, old)
-	return &stagedOutput{fileWriter: fileWriter{disk: s.disk, file: f, path: path}, stage: s, staged: staged}, nil
+	return &stagedOutput{fileWriter: fileWriter{disk: s.disk, file: f, path: path}, stage: s, name: name, staged: staged}, nil
 }
 
 type stagedOutput struct {
 	fileWriter
 	stage  *localStage
+	name   string
 	staged stagedFile
 	ended  bool
 }
@@ -194,7 +196,7 @@ func (o *stagedOutput) Commit() error {
 	o.ended = true
 	o.stage.mu.Lock()
 	defer o.stage.mu.Unlock()
-	o.stage.files = append(o.stage.files, o.staged)
+	o.stage.files[o.name], o.stage.unsynced = o.staged, append(o.stage.unsynced, o.staged)
 	return nil
 }
 
@@ -207,7 +209,7 @@ func (o *stagedOutput) Abort() {
 }
 
 func (s *localStage) Prepare() error {
-	files := s.files[s.prepared:]
+	files := s.unsynced
 	err := Concurrently(s.disk.ctx, syncers, len(files), func(i int) error {
 		f, err := openFile(files[i].temporary, syncFlag, 0)
 		if err != nil {
@@ -217,7 +219,7 @@ func (s *localStage) Prepare() error {
 		return s.disk.sync(f, files[i].target)
 	})
 	if err == nil {
-		s.prepared = len(s.files)
+		s.unsynced = nil
 	}
 	return err
 }

@@ -19,6 +19,10 @@ type Info struct {
 	Stream  bool // a pipe or a device, which can be read only once
 	// Address is the whole URL where Path is only part of it. It must never be shown.
 	Address string `json:"-"`
+	// Tail is the last bytes of a remote object, if they came with its description.
+	Tail string `json:"-"`
+
+	pin *pin
 }
 
 // Same reports whether two descriptions of a path are of the same content.

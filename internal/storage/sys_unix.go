@@ -55,3 +55,23 @@ func sameDevice(a, b string) bool {
 	var statA, statB unix.Stat_t
 	return unix.Stat(a, &statA) == nil && unix.Stat(b, &statB) == nil && statA.Dev == statB.Dev
 }
+
+// maxDescriptors is how many files the process may have open.
+func maxDescriptors() int {
+	var limit unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) != nil {
+		return 256
+	}
+	return int(min(limit.Cur, 1<<16))
+}
+
+// reserveDescriptors grows the process's table of them in one step. Linux pauses a
+// threaded process for several milliseconds each time that it doubles the table.
+func reserveDescriptors(f *os.File, n int) {
+	if fd, err := unix.FcntlInt(f.Fd(), unix.F_DUPFD_CLOEXEC, n); err == nil {
+		_ = unix.Close(fd)
+	}
+}
+
+// pinFlag opens a file without waiting, should it be a pipe.
+const pinFlag = os.O_RDONLY | unix.O_NONBLOCK

@@ -41,3 +41,10 @@ func copyOwner(*os.File, fs.FileInfo) {}
 const syncFlag = os.O_RDWR
 
 func sameDevice(a, b string) bool { return filepath.VolumeName(a) == filepath.VolumeName(b) }
+
+// maxDescriptors is zero so that nothing is pinned: an open file could not be deleted.
+func maxDescriptors() int { return 0 }
+
+func reserveDescriptors(*os.File, int) {}
+
+const pinFlag = os.O_RDONLY

@@ -175,3 +175,21 @@ func (w *fileWriter) close() error {
 	}
 	return w.file.Close()
 }
+
+// Draft returns what has been written to an output so far, if it is on a local disk.
+// The file can be read until the output ends.
+func Draft(out Output) (File, bool) {
+	w, ok := out.(interface{ draft() (File, bool) })
+	if !ok {
+		return nil, false
+	}
+	return w.draft()
+}
+
+func (w *fileWriter) draft() (File, bool) {
+	return borrowedFile{&localFile{w.disk, w.file, Info{Path: w.path, Size: w.size + int64(w.buffered)}}}, w.flush() == nil
+}
+
+type borrowedFile struct{ *localFile }
+
+func (borrowedFile) Close() error { return nil }
