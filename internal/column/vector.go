@@ -86,7 +86,12 @@ type Position struct{ Entry, Value int }
 func (v *Vector) Advance(leaf *Field, p Position, rows int) Position {
 	end := p.Entry + rows
 	if leaf.Rep > 0 {
-		for end = p.Entry; end < v.Len; end++ {
+		// n entries start at most n rows, so whole stretches can be counted without a branch for each.
+		for end = p.Entry; rows > 16 && end+rows <= v.Len; {
+			stretch := v.Rep[end : end+rows]
+			end, rows = end+rows, rows-CountLevel(stretch, 0)
+		}
+		for ; end < v.Len; end++ {
 			if v.Rep[end] == 0 {
 				if rows == 0 {
 					break

@@ -38,10 +38,15 @@ func With(ctx context.Context, env Env) context.Context {
 
 // Serial returns a context for work that is already one of many parallel jobs.
 func Serial(ctx context.Context) context.Context {
-	return context.WithValue(ctx, serialKey{}, true)
+	return context.WithValue(ctx, threadsKey{}, 1)
 }
 
-type serialKey struct{}
+// Waiting returns a context for jobs that wait on a network, of which width may run at once.
+func Waiting(ctx context.Context, width int) context.Context {
+	return context.WithValue(ctx, threadsKey{}, width)
+}
+
+type threadsKey struct{}
 
 func scopeOf(ctx context.Context) *scope {
 	if s, ok := ctx.Value(scopeKey{}).(*scope); ok {
@@ -52,8 +57,8 @@ func scopeOf(ctx context.Context) *scope {
 
 // Threads is how many goroutines a stage may keep busy.
 func Threads(ctx context.Context) int {
-	if ctx.Value(serialKey{}) != nil {
-		return 1
+	if n, ok := ctx.Value(threadsKey{}).(int); ok {
+		return n
 	}
 	if n := scopeOf(ctx).Threads; n > 0 {
 		return n
