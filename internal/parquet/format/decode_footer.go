@@ -115,6 +115,14 @@ func (t *LogicalType) decodeParameters(d *decoder) {
 	}
 }
 
+// Decode reads a row group from the start of data and returns its length.
+func (g *RowGroup) Decode(data []byte) (int, error) {
+	d := &decoder{data: data}
+	*g = RowGroup{}
+	g.decode(d)
+	return d.pos, d.err
+}
+
 func (g *RowGroup) decode(d *decoder) {
 	var f field
 	for d.next(&f) {
