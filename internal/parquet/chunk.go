@@ -61,18 +61,17 @@ func (c Chunk) bounds() (storage.Range, error) {
 	if !c.File.inData(r) {
 		return r, c.Locate(fmt.Errorf("the footer places its %d bytes at offset %d, outside the file's data", r.Length, r.Offset))
 	}
-	if c.File.writer.omitsDictionaryHeader() {
+	if c.File.ShortChunkSizes() {
 		const longestHeader = 100
 		r.Length = min(r.Length+longestHeader, c.File.FooterOffset-r.Offset)
 	}
 	return r, nil
 }
 
-// Extent is where the chunk's pages lie. It reads nothing, except for parquet-mr up to 1.2.8,
-// which left the header of the dictionary page out of the size.
+// Extent is where the chunk's pages lie. It reads nothing, unless the file has ShortChunkSizes.
 func (c Chunk) Extent() (storage.Range, error) {
 	r, err := c.bounds()
-	if err != nil || !c.File.writer.omitsDictionaryHeader() {
+	if err != nil || !c.File.ShortChunkSizes() {
 		return r, err
 	}
 	pages := c.Pages()

@@ -162,8 +162,7 @@ func (f *File) readFooter(declared int64, tail []byte) (*format.FileMetaData, er
 // Files without a gap, which are nearly all, cost no read.
 func (f *File) checkNotJoined() error {
 	const smallestFile = 20
-	end := f.accountedEnd()
-	gap := f.FooterOffset - end
+	gap := f.FooterOffset - f.accountedEnd()
 	if gap < smallestFile {
 		return nil
 	}
@@ -174,8 +173,7 @@ func (f *File) checkNotJoined() error {
 	if err := f.readAt(window, from); err != nil {
 		return err
 	}
-	// Without row groups, the magic found here may end a footer that an append left behind.
-	if bytes.HasSuffix(window, []byte(Magic)) && end > int64(len(Magic)) {
+	if bytes.HasSuffix(window, []byte(Magic)) && f.startsWithPage(gap+int64(len(Magic))) {
 		return ErrJoined
 	}
 	if seam := bytes.LastIndex(window, []byte(Magic+Magic)); seam >= 0 {
@@ -184,6 +182,16 @@ func (f *File) checkNotJoined() error {
 		}
 	}
 	return nil
+}
+
+// startsWithPage tells the magic that starts a file from one that ends a footer left behind by an append.
+func (f *File) startsWithPage(offset int64) bool {
+	data := make([]byte, min(headerGuess, f.FooterOffset-offset))
+	if len(data) == 0 || f.readAt(data, offset) != nil {
+		return false
+	}
+	_, err := new(format.PageHeader).Decode(data)
+	return err == nil
 }
 
 // accountedEnd is the end of the last thing that the footer points to.

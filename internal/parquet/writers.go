@@ -39,4 +39,6 @@ func (w writerVersion) before(name string, major, minor, patch int) bool {
 	return w.name == name && slices.Compare(w.version[:], []int{major, minor, patch}) < 0
 }
 
-func (w writerVersion) omitsDictionaryHeader() bool { return w.before(parquetMR, 1, 2, 9) }
+// ShortChunkSizes reports whether the file's writer, parquet-mr up to 1.2.8, left the header of
+// each dictionary page out of its chunk's size. Chunk.Extent allows for that.
+func (f *File) ShortChunkSizes() bool { return f.writer.before(parquetMR, 1, 2, 9) }
