@@ -59,7 +59,7 @@ func appendInt(dst []byte, n int64) []byte {
 
 func decimalText(t column.Type) Appender {
 	if t.Physical == column.Int32 || t.Physical == column.Int64 {
-		return func(dst, v []byte) []byte { return placePoint(appendInt(dst, signed(v)), len(dst), t.Scale) }
+		return func(dst, v []byte) []byte { return placePoint(appendInt(dst, column.IntOf(v)), len(dst), t.Scale) }
 	}
 	return func(dst, v []byte) []byte { return placePoint(appendBigEndian(dst, v), len(dst), t.Scale) }
 }

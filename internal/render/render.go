@@ -38,11 +38,11 @@ func Text(t column.Type) Appender {
 	case column.Decimal:
 		return decimalText(t)
 	case column.Date:
-		return func(dst, v []byte) []byte { return AppendDate(dst, signed(v)) }
+		return func(dst, v []byte) []byte { return AppendDate(dst, column.IntOf(v)) }
 	case column.Time:
-		return func(dst, v []byte) []byte { return AppendTime(dst, signed(v), t.Unit, t.UTC) }
+		return func(dst, v []byte) []byte { return AppendTime(dst, column.IntOf(v), t.Unit, t.UTC) }
 	case column.Timestamp:
-		return func(dst, v []byte) []byte { return AppendTimestamp(dst, signed(v), t.Unit, t.UTC) }
+		return func(dst, v []byte) []byte { return AppendTimestamp(dst, column.IntOf(v), t.Unit, t.UTC) }
 	}
 	return physicalText(t)
 }
@@ -56,7 +56,7 @@ func physicalText(t column.Type) Appender {
 	case t.Physical == column.Int64 && t.Unsigned:
 		return func(dst, v []byte) []byte { return strconv.AppendUint(dst, le.Uint64(v), 10) }
 	case t.Physical == column.Int32 || t.Physical == column.Int64:
-		return func(dst, v []byte) []byte { return appendInt(dst, signed(v)) }
+		return func(dst, v []byte) []byte { return appendInt(dst, column.IntOf(v)) }
 	case t.Physical == column.Int96:
 		return appendInt96
 	case t.Physical == column.Float:
@@ -118,13 +118,6 @@ func appendEmbedded(dst, v []byte) []byte {
 		return AppendQuoted(dst, v)
 	}
 	return out.Bytes()
-}
-
-func signed(v []byte) int64 {
-	if len(v) == 4 {
-		return int64(int32(le.Uint32(v)))
-	}
-	return int64(le.Uint64(v))
 }
 
 func appendUUID(dst, v []byte) []byte {

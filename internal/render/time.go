@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"strconv"
 	"time"
 
 	"github.com/inlay/inlay/internal/column"
@@ -28,7 +29,7 @@ func AppendDate(dst []byte, days int64) []byte {
 		dst = append(dst, '+')
 	}
 	if year > 9999 {
-		dst = appendInt(dst, int64(year/10000))
+		dst = strconv.AppendInt(dst, int64(year/10000), 10)
 	}
 	d := digits8(uint64(year%10000*10000+int(month)*100+day)) | zeros
 	dst = le.AppendUint64(dst, d&0xffffffff|'-'<<32|d>>32&0xffff<<40|'-'<<56)
@@ -78,18 +79,18 @@ func appendClock(dst []byte, second, part uint64, unit column.Unit, utc bool) []
 
 // AppendTime appends a time of day. One outside the day keeps its sign and all of its hours.
 func AppendTime(dst []byte, ticks int64, unit column.Unit, utc bool) []byte {
-	magnitude, perSecond := uint64(ticks), uint64(unit.PerSecond())
+	magnitude := uint64(ticks)
 	if ticks < 0 {
 		dst, magnitude = append(dst, '-'), -magnitude
 	}
-	second := magnitude / perSecond
+	second, part := splitSecond(magnitude, unit)
 	if tens := second / 36000; second >= secondsPerDay {
 		dst = appendInt(dst, int64(tens))
 		at := len(dst)
-		dst = appendClock(dst, second%36000, magnitude%perSecond, unit, utc)
+		dst = appendClock(dst, second%36000, part, unit, utc)
 		return append(dst[:at], dst[at+1:]...)
 	}
-	return appendClock(dst, second, magnitude%perSecond, unit, utc)
+	return appendClock(dst, second, part, unit, utc)
 }
 
 // AppendTimestamp appends a timestamp in ISO 8601, with Z if it is an instant.
@@ -103,18 +104,9 @@ func appendInstant(dst []byte, seconds, part int64, unit column.Unit, utc bool) 
 	return appendClock(append(AppendDate(dst, days), 'T'), uint64(second), uint64(part), unit, utc)
 }
 
-// Int96 returns an INT96 timestamp as microseconds from 1970 and the nanoseconds past them.
-// The sum wraps on purpose: Spark's wraps when it writes its last years, and this undoes that.
-func Int96(v []byte) (micros, nanos int64) {
-	const julianDayOf1970 = 2440588
-	micros, nanos = floorDiv(signed(v[:8]), 1000)
-	return (signed(v[8:12])-julianDayOf1970)*secondsPerDay*1e6 + micros, nanos
-}
-
 func appendInt96(dst, v []byte) []byte {
-	micros, nanos := Int96(v)
-	seconds, part := floorDiv(micros, 1e6)
-	return appendInstant(dst, seconds, part*1000+nanos, column.Nanos, false)
+	seconds, nanos := column.Int96Time(v)
+	return appendInstant(dst, seconds, nanos, column.Nanos, false)
 }
 
 // appendInterval appends months, days and milliseconds as an ISO 8601 duration: P14M3DT4.5S.
@@ -123,4 +115,44 @@ func appendInterval(dst, v []byte) []byte {
 	dst = append(appendInt(dst, int64(le.Uint32(v[4:]))), "DT"...)
 	dst = placePoint(appendInt(dst, int64(le.Uint32(v[8:]))), len(dst), 3)
 	return append(bytes.TrimSuffix(bytes.TrimRight(dst, "0"), []byte(".")), 'S')
+}
+
+// splitSecond divides by constants, which the compiler turns into multiplications.
+func splitSecond(ticks uint64, unit column.Unit) (seconds, part uint64) {
+	switch unit {
+	case column.Millis:
+		return ticks / 1e3, ticks % 1e3
+	case column.Micros:
+		return ticks / 1e6, ticks % 1e6
+	}
+	return ticks / 1e9, ticks % 1e9
+}
+
+// timestampPutter returns a function that writes what AppendTimestamp appends,
+// and spells a date only when the day changes.
+func timestampPutter(t column.Type) func(*slot, int64) int {
+	var (
+		date          [24]byte
+		dateSize      int
+		midnight, end int64 // of the day in date
+	)
+	ticksPerDay := t.Unit.PerSecond() * secondsPerDay
+	return func(out *slot, ticks int64) int {
+		if ticks < midnight || ticks >= end {
+			days, since := floorDiv(ticks, ticksPerDay)
+			dateSize = len(append(AppendDate(date[:0], days), 'T'))
+			// On the first and last days these wrap, so that no value lies between them.
+			midnight, end = ticks-since, ticks-since+ticksPerDay
+		}
+		second, part := splitSecond(uint64(ticks-midnight), t.Unit)
+		*(*[24]byte)(out[:]) = date
+		at := dateSize
+		le.PutUint64(out[at:], clock(second))
+		at += 8 + putFraction((*[16]byte)(out[at+8:]), part, t.Unit)
+		if t.UTC {
+			out[at] = 'Z'
+			at++
+		}
+		return at
+	}
 }

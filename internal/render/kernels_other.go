@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package render
+
+func joinPieces(out []byte, at int, ends []int, runs []run) { joinPortable(out, at, ends, runs) }
+
+func (s *byteSet) index(text []byte) int { return s.indexPortable(text) }

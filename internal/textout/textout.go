@@ -1,0 +1,197 @@
+// Package textout writes tables as CSV, JSON Lines or a JSON array. Blocks of rows are formatted
+// and compressed in parallel, and written in order.
+package textout
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/errs"
+	"github.com/inlay/inlay/internal/parquet/codec"
+	"github.com/inlay/inlay/internal/render"
+	"github.com/inlay/inlay/internal/work"
+)
+
+// Options say how to write text. The zero value is uncompressed, with commas and a header.
+type Options struct {
+	Delimiter string // CSV
+	NoHeader  bool   // CSV
+	// Codec is codec.Gzip or codec.Zstd to compress. Each block is a member or frame of its own.
+	Codec codec.Codec
+	Level int // 0 is the codec's default
+}
+
+// layout is what tells the formats apart.
+type layout struct {
+	newRows func(cacheBytes int) *render.Rows
+	header  []byte
+	// opening replaces the first byte of the first row.
+	opening byte
+	// trailer ends an output that has rows, and emptyTrailer one that has none.
+	trailer, emptyTrailer string
+}
+
+// NewCSVWriter returns a writer of CSV, or of TSV if the delimiter is a tab.
+func NewCSVWriter(ctx context.Context, out io.Writer, s *column.Schema, o Options) (*Writer, error) {
+	delimiter := cmp.Or(o.Delimiter, ",")
+	if strings.ContainsAny(delimiter, "\"\r\n") || !utf8.ValidString(delimiter) {
+		return nil, errs.Usagef("%q cannot be a delimiter; use text without a quote or a line break", delimiter)
+	}
+	l := layout{newRows: func(cacheBytes int) *render.Rows { return render.NewCSV(s, delimiter, cacheBytes) }}
+	if !o.NoHeader {
+		l.header = render.CSVHeader(s, delimiter)
+	}
+	return newWriter(ctx, out, s, o, l)
+}
+
+// NewJSONLinesWriter returns a writer of one JSON object on each line.
+func NewJSONLinesWriter(ctx context.Context, out io.Writer, s *column.Schema, o Options) (*Writer, error) {
+	return newWriter(ctx, out, s, o, layout{
+		newRows: func(cacheBytes int) *render.Rows { return render.NewJSON(s, "", "\n", cacheBytes) },
+	})
+}
+
+// NewJSONWriter returns a writer of a JSON array that has one object on each line.
+func NewJSONWriter(ctx context.Context, out io.Writer, s *column.Schema, o Options) (*Writer, error) {
+	return newWriter(ctx, out, s, o, layout{
+		newRows: func(cacheBytes int) *render.Rows { return render.NewJSON(s, ",\n", "", cacheBytes) },
+		opening: '[', trailer: "\n]\n", emptyTrailer: "[]\n",
+	})
+}
+
+// Writer is a column.Writer of text.
+type Writer struct {
+	layout
+	options    Options
+	out        io.Writer
+	cacheBytes int
+	cutter     *column.Cutter
+	queue      *work.Queue[block]
+	workers    []worker
+	free       chan []byte
+	started    bool // a row has been submitted
+	written    int64
+}
+
+type worker struct {
+	rows *render.Rows
+	text []byte // before compression
+}
+
+// block is bytes to write, or a request for the count of those written so far.
+type block struct {
+	data   []byte
+	answer chan<- int64
+}
+
+// blockBytes is about the most text in a block, unless one row has more.
+const blockBytes = 2 << 20
+
+func newWriter(ctx context.Context, out io.Writer, s *column.Schema, o Options, l layout) (*Writer, error) {
+	if o.Codec != codec.Uncompressed && o.Codec != codec.Gzip && o.Codec != codec.Zstd {
+		return nil, errs.Usagef("text cannot be compressed with %s; use gzip or zstd", o.Codec)
+	}
+	threads := work.Threads(ctx)
+	ahead := min(2*threads+2, max(int(work.Memory(ctx)/4/blockBytes), 2))
+	w := &Writer{
+		layout: l, options: o, out: out, cacheBytes: int(work.Memory(ctx)) / 8 / threads,
+		cutter: column.NewCutter(s, blockBytes), workers: make([]worker, threads), free: make(chan []byte, ahead+1),
+	}
+	w.queue = work.NewQueue(ctx, ahead, w.commit)
+	if l.header != nil {
+		if err := w.submitText(l.header); err != nil {
+			w.Abort()
+			return nil, err
+		}
+	}
+	return w, nil
+}
+
+// Write implements column.Writer.
+func (w *Writer) Write(b *column.Batch) error {
+	return w.cutter.Cut(b, func(part *column.Batch) error {
+		first := !w.started
+		w.started = true
+		return w.submit(func(state *worker, text []byte) []byte {
+			defer part.Release()
+			if state.rows == nil {
+				state.rows = w.newRows(w.cacheBytes)
+			}
+			if text = state.rows.Append(text, part); first && w.opening != 0 {
+				text[0] = w.opening
+			}
+			return text
+		})
+	})
+}
+
+func (w *Writer) submitText(text []byte) error {
+	return w.submit(func(_ *worker, dst []byte) []byte { return append(dst, text...) })
+}
+
+func (w *Writer) submit(appendText func(*worker, []byte) []byte) error {
+	return w.queue.Submit(func(i int) (b block, err error) {
+		state := &w.workers[i]
+		select {
+		case b.data = <-w.free:
+		default:
+		}
+		if w.options.Codec == codec.Uncompressed {
+			b.data = appendText(state, b.data)
+			return b, nil
+		}
+		state.text = appendText(state, state.text[:0])
+		b.data, err = codec.Compress(w.options.Codec, w.options.Level, b.data, state.text, codec.Hint{})
+		return b, err
+	})
+}
+
+func (w *Writer) commit(b block) (err error) {
+	if b.answer != nil {
+		b.answer <- w.written
+	}
+	if len(b.data) > 0 {
+		_, err = w.out.Write(b.data)
+		w.written += int64(len(b.data))
+		select {
+		case w.free <- b.data[:0]:
+		default:
+		}
+	}
+	return err
+}
+
+// Size waits for the rows given so far to be written, and returns the bytes of output.
+func (w *Writer) Size() (int64, error) {
+	answer := make(chan int64, 1)
+	// The queue reports a failure only to Submit, so keep it fed until the answer is there.
+	err := w.queue.Submit(func(int) (block, error) { return block{answer: answer}, nil })
+	for ; err == nil; err = w.queue.Submit(func(int) (block, error) { return block{}, nil }) {
+		if len(answer) > 0 {
+			return <-answer, nil
+		}
+	}
+	return 0, err
+}
+
+// Finish implements column.Writer.
+func (w *Writer) Finish() error {
+	trailer := w.emptyTrailer
+	if w.started {
+		trailer = w.trailer
+	}
+	// Even a compressed file that holds nothing needs a frame.
+	if trailer != "" || !w.started && w.header == nil {
+		if err := w.submitText([]byte(trailer)); err != nil {
+			return err
+		}
+	}
+	return w.queue.Wait()
+}
+
+// Abort implements column.Writer.
+func (w *Writer) Abort() { w.queue.Abort() }
