@@ -1,0 +1,276 @@
+package write
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"unicode/utf8"
+
+	"github.com/inlay/inlay/internal/column"
+)
+
+const (
+	// boundBytes is the length that text and binary bounds are cut to.
+	boundBytes = 64
+	// longestBound is the length past which a bound that cannot be cut is left out.
+	longestBound = 4096
+)
+
+// bounds are the least and greatest of some values, as statistics hold them.
+type bounds struct {
+	state              boundsState
+	min, max           []byte
+	minLoose, maxLoose bool // the bound may be no value of the rows
+}
+
+type boundsState uint8
+
+const (
+	noValues boundsState = iota
+	bounded
+	unbounded // a NaN, or a type without an order
+)
+
+// order computes the bounds of one type.
+type order struct {
+	t       column.Type
+	compare func(a, b []byte) int // nil if statistics have no order for the type
+}
+
+func orderOf(t column.Type) order {
+	switch t.Logical {
+	case column.Interval, column.Geometry, column.Geography, column.Unknown:
+		return order{t: t}
+	}
+	if t.Physical == column.Int96 {
+		return order{t: t}
+	}
+	return order{t, column.Comparer(t)}
+}
+
+// bytewise reports whether values sort as their bytes do.
+func (o order) bytewise() bool {
+	return o.t.Physical >= column.ByteArray && o.t.Logical != column.Decimal && o.t.Logical != column.Float16
+}
+
+// of returns the bounds of values, in memory of their own.
+func (o order) of(values *column.Values) bounds {
+	if values.Len() == 0 {
+		return bounds{}
+	}
+	low, high, ok := o.extremes(values)
+	if !ok {
+		return bounds{state: unbounded}
+	}
+	return o.between(values.At(low), values.At(high))
+}
+
+// extremes finds the least and the greatest of at least one value.
+func (o order) extremes(v *column.Values) (low, high int, ok bool) {
+	switch t := o.t; {
+	case o.compare == nil:
+		return 0, 0, false
+	case t.Physical == column.Double:
+		return numberExtremes(column.As[float64](v.Data))
+	case t.Physical == column.Float:
+		return numberExtremes(column.As[float32](v.Data))
+	case t.Physical == column.Int64 && t.Unsigned:
+		return numberExtremes(column.As[uint64](v.Data))
+	case t.Physical == column.Int64:
+		return numberExtremes(column.As[int64](v.Data))
+	case t.Physical == column.Int32 && t.Unsigned:
+		return numberExtremes(column.As[uint32](v.Data))
+	case t.Physical == column.Int32:
+		return numberExtremes(column.As[int32](v.Data))
+	case t.Physical == column.Boolean:
+		return max(bytes.IndexByte(v.Data, 0), 0), max(bytes.IndexByte(v.Data, 1), 0), true
+	case t.Physical == column.ByteArray && o.bytewise():
+		low, high = textExtremes(v)
+		return low, high, true
+	}
+	for i := range v.Len() {
+		switch value := v.At(i); {
+		case o.t.Logical == column.Float16 && math.IsNaN(column.FloatOf(value)):
+			return 0, 0, false
+		case o.compare(value, v.At(low)) < 0:
+			low = i
+		case o.compare(value, v.At(high)) > 0:
+			high = i
+		}
+	}
+	return low, high, true
+}
+
+func numberExtremes[T column.Number](values []T) (low, high int, ok bool) {
+	least, greatest := values[0], values[0]
+	for i, v := range values {
+		switch {
+		case v > greatest:
+			greatest, high = v, i
+		case v >= least:
+		case v < least:
+			least, low = v, i
+		default: // NaN
+			return 0, 0, false
+		}
+	}
+	return low, high, true
+}
+
+// textExtremes settles most values by their first eight bytes.
+func textExtremes(v *column.Values) (low, high int) {
+	data, start := v.Data, v.Offsets[0]
+	lowKey, highKey := uint64(math.MaxUint64), uint64(0)
+	for i, end := range v.Offsets[1:] {
+		var key uint64
+		if int(start)+8 <= len(data) {
+			key = binary.BigEndian.Uint64(data[start:]) &^ (math.MaxUint64 >> (8 * min(end-start, 8)))
+		} else {
+			var padded [8]byte
+			copy(padded[:], data[start:end])
+			key = binary.BigEndian.Uint64(padded[:])
+		}
+		if key <= lowKey && bytes.Compare(data[start:end], v.At(low)) <= 0 {
+			low, lowKey = i, key
+		}
+		if key >= highKey && bytes.Compare(data[start:end], v.At(high)) >= 0 {
+			high, highKey = i, key
+		}
+		start = end
+	}
+	return low, high
+}
+
+// between returns the bounds whose extremes are the given values.
+func (o order) between(low, high []byte) bounds {
+	b := bounds{state: bounded, min: low, max: high}
+	if o.t.Physical == column.ByteArray && o.bytewise() {
+		b.min, b.minLoose = shorten(low, o.t.IsText()), len(low) > boundBytes
+		if above := shortAbove(high, o.t.IsText()); above != nil {
+			b.max, b.maxLoose = above, true
+		}
+	}
+	if max(len(b.min), len(b.max)) > longestBound {
+		return bounds{state: unbounded}
+	}
+	both := append(append(make([]byte, 0, len(b.min)+len(b.max)), b.min...), b.max...)
+	b.min, b.max = both[:len(b.min):len(b.min)], both[len(b.min):]
+	if o.t.IsFloat() { // The format wants a range with a zero at its end to hold both zeros.
+		if column.FloatOf(b.min) == 0 {
+			b.min[len(b.min)-1] = 0x80
+		}
+		if column.FloatOf(b.max) == 0 {
+			b.max[len(b.max)-1] = 0
+		}
+	}
+	return b
+}
+
+// shorten cuts a value to boundBytes, and text between characters.
+func shorten(value []byte, text bool) []byte {
+	if len(value) <= boundBytes {
+		return value
+	}
+	n := boundBytes
+	for text && n > 0 && !utf8.RuneStart(value[n]) {
+		n--
+	}
+	return value[:n]
+}
+
+// shortAbove returns a short value above a long one, or nil if there is none or no need.
+func shortAbove(value []byte, text bool) []byte {
+	if len(value) <= boundBytes {
+		return nil
+	}
+	for prefix := shorten(value, text); len(prefix) > 0; {
+		last, size := rune(prefix[len(prefix)-1]), 1
+		if text {
+			last, size = utf8.DecodeLastRune(prefix)
+		}
+		prefix = prefix[: len(prefix)-size : len(prefix)-size]
+		switch {
+		case !text && last < 0xff:
+			return append(prefix, byte(last+1))
+		case text && last != utf8.RuneError && utf8.ValidRune(last+1):
+			return utf8.AppendRune(prefix, last+1)
+		}
+	}
+	return nil
+}
+
+// widen makes b cover other too.
+func (o order) widen(b *bounds, other bounds) {
+	if b.state != bounded || other.state != bounded {
+		if other.state > b.state {
+			*b = other
+		}
+		return
+	}
+	if c := o.compare(other.min, b.min); c < 0 || c == 0 && !other.minLoose {
+		b.min, b.minLoose = other.min, other.minLoose
+	}
+	if c := o.compare(other.max, b.max); c > 0 || c == 0 && !other.maxLoose {
+		b.max, b.maxLoose = other.max, other.maxLoose
+	}
+}
+
+// ofEntries returns the bounds of the dictionary entries that indices use, and compares
+// each entry at most once.
+func (o order) ofEntries(entries *column.Values, indices []int32) bounds {
+	if len(indices) == 0 {
+		return bounds{}
+	}
+	if o.compare == nil {
+		return bounds{state: unbounded}
+	}
+	used := borrow[uint8](entries.Len())
+	defer recycle(used)
+	clear(used)
+	if len(used) <= len(indices)/16 {
+		// Marking can stop once both of the dictionary's own extremes have turned up.
+		low, high, ok := o.extremes(entries)
+		for ok && len(indices) > 0 {
+			n := min(len(indices), 1024)
+			mark(used, indices[:n])
+			if indices = indices[n:]; used[low] != 0 && used[high] != 0 {
+				return o.between(entries.At(low), entries.At(high))
+			}
+		}
+	}
+	mark(used, indices)
+	values := keepMarked(entries, used)
+	defer recycleValues(&values)
+	return o.of(&values)
+}
+
+func mark(used []uint8, indices []int32) {
+	for _, index := range indices {
+		used[index] = 1
+	}
+}
+
+// keepMarked copies the marked entries into pooled memory.
+func keepMarked(entries *column.Values, used []uint8) column.Values {
+	positions, n := borrow[int32](len(used)+1), 0
+	defer recycle(positions)
+	for i, mark := range used {
+		positions[n] = int32(i)
+		n += int(mark)
+	}
+	kept := column.Values{Width: entries.Width}
+	gatherValues(&kept, entries, positions[:n])
+	return kept
+}
+
+// gatherValues is Values.Gather on pooled memory.
+func gatherValues(dst, src *column.Values, positions []int32) {
+	size := len(positions) * src.Width
+	if src.Width == 0 {
+		for _, p := range positions {
+			size += int(src.Offsets[p+1] - src.Offsets[p])
+		}
+	}
+	reserveValues(dst, len(positions), size)
+	dst.Gather(src, positions)
+}

@@ -1,0 +1,86 @@
+package write
+
+import (
+	"math/bits"
+	"sync"
+	"unsafe"
+
+	"github.com/inlay/inlay/internal/column"
+)
+
+// Buffers are shared by all Writers, in four sizes per doubling, so that the pages of one
+// row group take the memory that those of the last one gave back.
+const (
+	smallestBuffer = 64
+	largestPooled  = 64 << 20
+)
+
+var buffers [4 * 27]sync.Pool
+
+// sizeClass rounds a size up to that of a pool.
+func sizeClass(n int) (class, size int) {
+	last := max(n, smallestBuffer) - 1
+	shift := bits.Len(uint(last)) - 3
+	return 4*shift + last>>shift&3, (last>>shift + 1) << shift
+}
+
+// reserve returns s with room for n more elements. s is nil or came from reserve.
+func reserve[T column.Number](s []T, n int) []T {
+	if n <= cap(s)-len(s) {
+		return s
+	}
+	width := int(unsafe.Sizeof(s[0]))
+	class, size := sizeClass(max(len(s)+n, 2*len(s)) * width)
+	var memory []byte
+	if size <= largestPooled {
+		if first, ok := buffers[class].Get().(*byte); ok {
+			memory = unsafe.Slice(first, size)
+		}
+	}
+	if memory == nil {
+		memory = make([]byte, size)
+	}
+	grown := append(column.As[T](memory)[:0], s...)
+	recycle(s)
+	return grown
+}
+
+// extend is column.Extend on pooled memory.
+func extend[T column.Number](s []T, n int) (whole, added []T) {
+	whole = reserve(s, n)[:len(s)+n]
+	return whole, whole[len(s):]
+}
+
+// borrow returns n elements of undefined content.
+func borrow[T column.Number](n int) []T { return reserve[T](nil, n)[:n] }
+
+// recycle gives back memory that came from reserve.
+func recycle[T column.Number](s []T) {
+	memory := column.Bytes(s[:cap(s)])
+	if class, size := sizeClass(len(memory)); size == len(memory) && size <= largestPooled {
+		buffers[class].Put(&memory[0])
+	}
+}
+
+// reserveValues makes room for count more values of size bytes in all.
+func reserveValues(v *column.Values, count, size int) {
+	v.Data = reserve(v.Data, size)
+	if v.Width == 0 {
+		v.Offsets = reserve(v.Offsets, count+1)
+	}
+}
+
+func recycleValues(v *column.Values) {
+	recycle(v.Data)
+	recycle(v.Offsets)
+	v.Data, v.Offsets = nil, nil
+}
+
+// recycleVector empties a vector whose memory came from reserve.
+func recycleVector(v *column.Vector) {
+	recycle(v.Def)
+	recycle(v.Rep)
+	recycle(v.Index)
+	recycleValues(&v.Values)
+	*v = column.Vector{Values: v.Values}
+}
