@@ -46,7 +46,7 @@ func with[T any](ctx context.Context, path string, do func(Backend) (T, error)) 
 		return do(b.(Backend))
 	}
 	if scheme == "s3" {
-		return none, errs.Unsupportedf("%s: this program has no S3 support; import github.com/inlay/inlay/s3 and call s3.Register", Redact(path))
+		return none, errs.Unsupportedf("%s: this program has no S3 support; import github.com/inlay/inlay/s3", Redact(path))
 	}
 	return none, errs.Unsupportedf("%s: %s:// is not supported; use a local path, s3:// or https://", Redact(path), scheme)
 }
@@ -104,7 +104,7 @@ func Edit(ctx context.Context, path string) (Editor, error) {
 	return with(ctx, path, func(b Backend) (Editor, error) { return b.Edit(ctx, path) })
 }
 
-// Remove durably deletes files and empty directories of one back end, in the order given.
+// Remove durably deletes files and empty directories of one back end; local ones in the order given.
 // A path that is gone already is no error.
 func Remove(ctx context.Context, paths ...string) error {
 	if len(paths) == 0 {

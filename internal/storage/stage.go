@@ -23,7 +23,7 @@ type Stage interface {
 	Create(name string, overwrite bool) (Output, error)
 	// Prepare makes the committed outputs durable, so that Publish has only to name them.
 	Prepare() error
-	// Publish prepares the outputs and names them in the order of their names, making directories
+	// Publish prepares the outputs and names them, making directories
 	// as needed. If it fails, it takes back those that replaced nothing. Given names, it leaves
 	// the other outputs for a later call.
 	Publish(names ...string) error
