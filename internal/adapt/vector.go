@@ -10,7 +10,8 @@ import (
 	"github.com/inlay/inlay/internal/errs"
 )
 
-var errNull = errors.New("NULL in a column that does not allow it")
+// ErrNull is the cause of the error for a NULL where the target requires a value.
+var ErrNull = errors.New("NULL in a column that does not allow it")
 
 // Vector returns a read-only view of a target leaf over some rows. src holds those rows of the
 // leaf's Source, and may be nil if there is none. The view shares what it can with src.
@@ -28,7 +29,7 @@ func (m *Mapping) Vector(leaf int, src *column.Vector, rows int) (column.Vector,
 	}
 	if slices.Contains(l.levels, forbidden) {
 		if entry := bytes.IndexByte(v.Def, forbidden); entry >= 0 {
-			return column.Vector{}, errorAt(target, &v, entry, errNull)
+			return column.Vector{}, errorAt(target, &v, entry, ErrNull)
 		}
 	}
 	if l.cast != nil {
