@@ -19,6 +19,7 @@ import (
 type Format struct {
 	Name       string
 	Extensions []string // without the dot; each is also a name for the format
+	Magics     []string // what a file in a binary format starts with
 	// Untyped formats have their types guessed, and honour textin.Options.Types.
 	Untyped bool
 	// Delimiter is the separator that the name implies.
@@ -42,9 +43,9 @@ type WriterOptions struct {
 }
 
 // Parquet is the format that inlay is about.
-var Parquet = &Format{Name: "parquet", Extensions: []string{"parquet", "parq", "pq"}}
+var Parquet = &Format{Name: "parquet", Extensions: []string{"parquet", "parq", "pq"}, Magics: []string{"PAR1", "PARE"}}
 
-var known = []*Format{Parquet}
+var known = []*Format{Parquet, CSV, tsv, JSON, jsonLines}
 
 // Register adds a format. Call it from an init function.
 func Register(f *Format) { known = append(known, f) }

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"context"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inlay/inlay"
+)
+
+func init() { register(newHeadCommand, newTailCommand, newCatCommand) }
+
+const rowsHelp = " They are a table on a terminal, and CSV in a pipe."
+
+func newHeadCommand(a *app) *cobra.Command {
+	return a.rowsCommand(&cobra.Command{
+		Use:     "head SRC...",
+		Aliases: []string{"preview"},
+		Short:   "Print the first rows",
+		Long:    "Print the first 10 rows, or -n of them." + rowsHelp,
+		Example: `  inlay head trips.parquet
+  inlay head trips.parquet -n 5 --sort-by fare:desc --columns day,fare`,
+	}, func(o *inlay.ReadOptions) {
+		if o.Limit == nil {
+			o.Limit = new(int64(10))
+		}
+	})
+}
+
+func newTailCommand(a *app) *cobra.Command {
+	return a.rowsCommand(&cobra.Command{
+		Use:     "tail SRC...",
+		Short:   "Print the last rows",
+		Long:    "Print the last 10 rows, or -n of them; --offset leaves out rows at the end." + rowsHelp,
+		Example: "  inlay tail events.parquet -n 20",
+	}, func(o *inlay.ReadOptions) {
+		if o.Limit == nil {
+			o.Limit = new(int64(10))
+		}
+		o.FromEnd = true
+	})
+}
+
+func newCatCommand(a *app) *cobra.Command {
+	return a.rowsCommand(&cobra.Command{
+		Use:   "cat SRC...",
+		Short: "Print all rows",
+		Long:  "Print all rows." + rowsHelp,
+		Example: `  inlay cat trips.parquet --where "fare > 100" | wc -l
+  inlay cat events.parquet --format jsonl | jq .user`,
+	}, func(*inlay.ReadOptions) {})
+}
+
+func (a *app) rowsCommand(cmd *cobra.Command, adjust func(*inlay.ReadOptions)) *cobra.Command {
+	var (
+		read   inlay.ReadOptions
+		format string
+	)
+	cmd.GroupID, cmd.Args = groupLook, arguments(1, -1)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		adjust(&read)
+		return a.printRows(cmd.Context(), a.source(args...), read, format)
+	}
+	cmd.Flags().VarP(countFlag(0, func(n int64) { read.Limit = &n }), "rows", "n", "print `N` rows")
+	cmd.Flags().StringVar(&format, "format", "", "print as `FORMAT`: table, csv, tsv, json or jsonl")
+	completeWith(cmd, "format", "table", "csv", "tsv", "json", "jsonl")
+	a.readFlags(cmd, &read)
+	return cmd
+}
+
+// printRows prints in a format; without one, as --json says, or a table on a terminal and CSV in a pipe.
+func (a *app) printRows(ctx context.Context, src inlay.Source, read inlay.ReadOptions, format string) error {
+	resources := a.resources()
+	if isTerminal(a.stdout) {
+		a.progress.stop() // the bar would cut through the rows
+	}
+	convert := func(w io.Writer, format string) error {
+		_, err := inlay.Convert(ctx, src, inlay.ToWriter(w), inlay.ConvertOptions{
+			Read: read, Write: inlay.WriteOptions{Format: format}, Resources: resources,
+		})
+		return err
+	}
+	switch {
+	case a.json:
+		if err := convert(&prefixed{a.stdout, `{"rows": `}, "json"); err != nil {
+			return err
+		}
+		_, err := io.WriteString(a.stdout, "}\n")
+		return err
+	case format == "table" || format == "" && isTerminal(a.stdout):
+		return a.printGrid(inlay.Rows(ctx, src, inlay.RowsOptions{Read: read, Resources: resources}))
+	}
+	return convert(a.stdout, format)
+}
+
+// prefixed writes its prefix with the first bytes, so that an early error leaves the stream empty.
+type prefixed struct {
+	io.Writer
+	prefix string
+}
+
+func (p *prefixed) Write(data []byte) (int, error) {
+	if p.prefix != "" {
+		if _, err := io.WriteString(p.Writer, p.prefix); err != nil {
+			return 0, err
+		}
+		p.prefix = ""
+	}
+	return p.Writer.Write(data)
+}

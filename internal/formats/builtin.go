@@ -1,0 +1,61 @@
+package formats
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/errs"
+	"github.com/inlay/inlay/internal/json"
+	"github.com/inlay/inlay/internal/parquet/codec"
+	"github.com/inlay/inlay/internal/textin"
+	"github.com/inlay/inlay/internal/textout"
+)
+
+// The text formats.
+var (
+	CSV = &Format{
+		Name: "csv", Extensions: []string{"csv", "txt"}, Untyped: true,
+		OpenText: unread, NewWriter: textWriter(textout.NewCSVWriter, ""),
+	}
+	tsv = &Format{
+		Name: "tsv", Extensions: []string{"tsv", "tab"}, Untyped: true, Delimiter: "\t",
+		OpenText: unread, NewWriter: textWriter(textout.NewCSVWriter, "\t"),
+	}
+	JSON = &Format{
+		Name: "json", Extensions: []string{"json"}, Untyped: true,
+		OpenText: json.Open, NewWriter: textWriter(textout.NewJSONWriter, ""),
+	}
+	jsonLines = &Format{
+		Name: "jsonl", Extensions: []string{"jsonl", "ndjson"}, Untyped: true,
+		OpenText: json.OpenLines, NewWriter: textWriter(textout.NewJSONLinesWriter, ""),
+	}
+)
+
+func textWriter(
+	create func(context.Context, io.Writer, *column.Schema, textout.Options) (*textout.Writer, error), delimiter string,
+) func(context.Context, io.Writer, *column.Schema, WriterOptions) (column.Writer, error) {
+	return func(ctx context.Context, out io.Writer, schema *column.Schema, o WriterOptions) (column.Writer, error) {
+		options := textout.Options{Delimiter: cmp.Or(o.Delimiter, delimiter), NoHeader: o.NoHeader}
+		options.Codec = map[string]codec.Codec{"gz": codec.Gzip, "zst": codec.Zstd}[o.Wrapper]
+		if o.Compression != "" {
+			named, level, err := codec.Parse(o.Compression)
+			if err != nil {
+				return nil, err
+			}
+			if options.Level = level; named != options.Codec {
+				return nil, errs.Usagef("text is compressed as its name says: end it in .gz or .zst, or leave out --compression")
+			}
+		}
+		w, err := create(ctx, out, schema, options)
+		if err != nil {
+			return nil, err
+		}
+		return w, nil
+	}
+}
+
+func unread(context.Context, textin.Input, textin.Options) (column.Source, error) {
+	return nil, errs.Unsupportedf("this format cannot be read yet")
+}

@@ -1,0 +1,37 @@
+package formats
+
+import (
+	"bytes"
+)
+
+// OfContent returns the binary format whose magic bytes a file starts with, and otherwise named,
+// which is the format that its name gives, or nil.
+func OfContent(start []byte, named *Format) *Format {
+	for _, f := range known {
+		for _, magic := range f.Magics {
+			if bytes.HasPrefix(start, []byte(magic)) && (named == nil || !looksLikeText(start)) {
+				return f
+			}
+		}
+	}
+	return named
+}
+
+// looksLikeText keeps a CSV file whose first column is named PAR1 from being taken for Parquet.
+func looksLikeText(start []byte) bool {
+	return !bytes.ContainsFunc(start, func(r rune) bool { return r < ' ' && r != '\t' && r != '\n' && r != '\r' })
+}
+
+// OfText returns the format of a pipe that is not binary: JSON if it starts as that does, else CSV.
+func OfText(start []byte) *Format {
+	start = bytes.TrimLeft(start, "\ufeff \t\r\n")
+	if rest, isArray := bytes.CutPrefix(start, []byte("[")); isArray {
+		if start = bytes.TrimLeft(rest, " \t\r\n"); len(start) == 0 || start[0] == ']' {
+			return JSON
+		}
+	}
+	if bytes.HasPrefix(start, []byte("{")) {
+		return JSON
+	}
+	return CSV
+}

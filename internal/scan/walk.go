@@ -1,0 +1,125 @@
+package scan
+
+import (
+	"context"
+	"io"
+
+	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/parquet"
+	"github.com/inlay/inlay/internal/work"
+)
+
+// Walk gives visit the table's rows in order. Stored rows for which keep is true come as spans,
+// so that their chunks can be copied; with a nil keep, all rows come as batches.
+// keep is called from several goroutines.
+func (t *Table) Walk(ctx context.Context, keep func(parquet.Span) bool, visit Visitor) error {
+	return t.loggingBadRows(ctx, func() error { return t.walkInOrder(ctx, t.output, t.window(), keep, visit) })
+}
+
+// walkInOrder walks the rows in the order of the inputs.
+func (t *Table) walkInOrder(ctx context.Context, to view, w window, keep func(parquet.Span) bool, visit Visitor) error {
+	if t.Stored() && t.options.Where == "" {
+		// Row counts are known, so what lies outside the window is never read.
+		return t.walkUnits(ctx, to, w, keep, visit)
+	}
+	return w.through(func(visit Visitor) error { return t.walkUnits(ctx, to, everything, keep, visit) }, visit)
+}
+
+// smallSpanBytes is the size up to which a span is decoded by one worker, beside other spans.
+// A larger one has its columns decoded side by side instead.
+const smallSpanBytes = 4 << 20
+
+func (t *Table) walkUnits(ctx context.Context, to view, w window, keep func(parquet.Span) bool, visit Visitor) error {
+	units := t.newUnits(ctx, to, w)
+	defer units.close()
+	serial := work.Serial(ctx)
+	prepared := work.NewStream(ctx, 2*work.Threads(ctx)+2, func(context.Context) (work.Job[*unit], error) {
+		u, err := units.next()
+		return func(int) (*unit, error) { return u, u.prepare(serial, keep) }, err
+	})
+	defer prepared.Close()
+	for {
+		u, err := prepared.Next()
+		if err == io.EOF {
+			return nil
+		}
+		if err == nil {
+			err = u.deliver(ctx, to, visit)
+		}
+		if err != nil {
+			return err
+		}
+		units.finish(u)
+	}
+}
+
+// prepare does on a worker what need not wait for the unit's turn.
+func (u *unit) prepare(ctx context.Context, keep func(parquet.Span) bool) error {
+	if u.span.File == nil {
+		return nil
+	}
+	if u.kept = keep != nil && keep(u.span); u.kept || decodedSize(u.span) > smallSpanBytes {
+		return nil
+	}
+	u.decoded = true
+	return column.Each(u.span.Reader(ctx), func(b *column.Batch) error {
+		u.batches = append(u.batches, b)
+		return nil
+	})
+}
+
+// decodedSize estimates the memory that a span's row group takes as batches.
+func decodedSize(span parquet.Span) (size int64) {
+	for i := range span.File.Meta.RowGroups[span.RowGroup].Columns {
+		chunk := &span.File.Meta.RowGroups[span.RowGroup].Columns[i].MetaData
+		size += max(chunk.TotalUncompressedSize, 4*chunk.NumValues)
+	}
+	return size
+}
+
+func (u *unit) deliver(ctx context.Context, to view, visit Visitor) error {
+	var rows column.Reader
+	switch {
+	case u.kept:
+		return visit(Piece{Span: u.span})
+	case u.decoded:
+		rows = column.ReaderOf(u.batches...)
+	case u.span.File != nil:
+		rows = u.span.Reader(ctx)
+	default:
+		defer u.member.parked.park()
+		var err error
+		if rows, err = u.member.read(ctx, to); err != nil {
+			return err
+		}
+	}
+	return column.Each(rows, func(b *column.Batch) error { return visit(Piece{Batch: b}) })
+}
+
+// read reads a member that is not Parquet, parsing only the fields that a view needs.
+func (m *member) read(ctx context.Context, to view) (column.Reader, error) {
+	needed := map[string]bool{}
+	for _, f := range to.schema.Fields {
+		if origin := to.origin(f); len(origin) > 0 {
+			needed[origin[0]] = true
+		}
+	}
+	fields := make([]int, 0, len(needed))
+	for i, f := range m.schema.Fields {
+		if needed[f.Name] {
+			fields = append(fields, i)
+		}
+	}
+	if len(fields) == len(m.schema.Fields) {
+		fields = nil
+	}
+	mapping, err := m.mapping(m.schema.Select(fields), to)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := m.Source.Read(ctx, fields)
+	if err != nil || mapping == nil {
+		return rows, err
+	}
+	return mapping.Reader(rows, m.name()), nil
+}

@@ -1,0 +1,96 @@
+package inlay
+
+import (
+	"context"
+	"io"
+	"sync/atomic"
+
+	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/parquet/write"
+	"github.com/inlay/inlay/internal/scan"
+	"github.com/inlay/inlay/internal/storage"
+)
+
+// sink is one output being written, in any format.
+type sink struct {
+	column.Writer
+	parquet *write.Writer // the same writer, if the format is Parquet
+	counted countingWriter
+	rows    int64
+}
+
+// add is a scan.Visitor.
+func (s *sink) add(p scan.Piece) error {
+	s.rows += p.Rows()
+	if p.Batch != nil {
+		return s.Write(p.Batch)
+	}
+	return s.parquet.WriteSpan(p.Span)
+}
+
+// size is the bytes of the output so far, which is exact once it is finished.
+func (s *sink) size() (int64, error) {
+	if s.parquet != nil {
+		return s.parquet.Size(), nil
+	}
+	if w, ok := s.Writer.(interface{ Size() (int64, error) }); ok {
+		return w.Size()
+	}
+	return s.counted.bytes.Load(), nil
+}
+
+type countingWriter struct {
+	io.Writer
+	bytes atomic.Int64
+}
+
+func (w *countingWriter) Write(data []byte) (int, error) {
+	w.bytes.Add(int64(len(data)))
+	return w.Writer.Write(data)
+}
+
+// create starts the output.
+func (d Dest) create(ctx context.Context, overwrite bool) (storage.Output, error) {
+	if d.stream != nil {
+		return storage.ToWriter(d.stream), nil
+	}
+	return storage.Create(ctx, d.path, overwrite)
+}
+
+// name stands for the output in results.
+func (d Dest) name() string { return storage.Redact(d.path) }
+
+// writeTable writes all of a table to one output, and returns the number of rows.
+func writeTable(ctx context.Context, table *scan.Table, dst Dest, o WriteOptions) (rows int64, err error) {
+	if dst.stream != nil {
+		// Nothing can be taken back from a stream, so the types must be final first.
+		if err := table.Settle(ctx); err != nil {
+			return 0, err
+		}
+	}
+	err = table.Attempt(ctx, func() error {
+		t, err := newTarget(ctx, table, dst.path, o)
+		if err != nil {
+			return err
+		}
+		out, err := dst.create(ctx, o.Overwrite)
+		if err != nil {
+			return err
+		}
+		defer out.Abort()
+		s, err := t.open(ctx, out)
+		if err != nil {
+			return err
+		}
+		defer s.Abort()
+		if err := table.Walk(ctx, t.keeps, s.add); err != nil {
+			return err
+		}
+		if err := s.Finish(); err != nil {
+			return err
+		}
+		rows = s.rows
+		return out.Commit()
+	})
+	return rows, err
+}
