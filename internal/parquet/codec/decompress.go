@@ -75,8 +75,7 @@ func decompressSnappy(dst, src []byte) error {
 	if n != len(dst) {
 		return errSize
 	}
-	_, err = s2.Decode(dst, src)
-	return err
+	return decodeSnappy(dst, src)
 }
 
 var zstdReaders, gzipReaders sync.Pool
