@@ -13,6 +13,9 @@ type chunk struct {
 	offsetIndex *format.OffsetIndex // nil if there is none
 	columnIndex []byte              // encoded; nil if there is none
 	bloom       []part              // the header and the bits
+
+	counts         Counts
+	sameDictionary bool // as its source
 }
 
 // assemble makes a chunk of data pages and the dictionary page, if any, that goes first.
@@ -54,6 +57,7 @@ func (s *settings) assemble(dictionary *page, pages []*page) *chunk {
 func (c *chunk) add(p *page) {
 	m := &c.meta
 	c.parts = append(c.parts, p.part)
+	c.counts.add(p.counts)
 	m.TotalCompressedSize += p.size()
 	m.TotalUncompressedSize += p.uncompressed
 	if !slices.Contains(m.Encodings, p.encoding) {

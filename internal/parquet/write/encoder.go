@@ -26,6 +26,7 @@ type encoder struct {
 	first     *page // the dictionary's
 	tasks     []task
 	filter    bloomBuilder
+	unhashed  bool // a PLAIN page was sealed before a bloom filter was wanted
 }
 
 func newEncoder(s *settings) encoder {
@@ -196,7 +197,7 @@ func (e *encoder) sealOpen() {
 	if e.open.Len == 0 {
 		return
 	}
-	v, rows, p := e.open, e.openRows, new(page)
+	v, rows, p, size := e.open, e.openRows, new(page), e.openBytes()
 	e.open, e.openRows = column.Vector{Values: column.Values{Width: v.Values.Width}}, 0
 	e.lastIndices, e.lastBytes = len(v.Index), len(v.Values.Data)
 	var entries *column.Values
@@ -204,10 +205,12 @@ func (e *encoder) sealOpen() {
 		entries, e.codedPage = &e.dictionary.values, true
 	} else if e.bloom {
 		e.filter.add(&v.Values)
+	} else {
+		e.unhashed = true
 	}
 	width := bitWidth(e.dictionary.count - 1)
 	e.pages = append(e.pages, p)
-	e.tasks = append(e.tasks, task{p, v.Size(), func() (page, error) {
+	e.tasks = append(e.tasks, task{p, size, v.Size(), func() (page, error) {
 		defer recycleVector(&v)
 		return e.dataPage(&v, rows, entries, width)
 	}})
@@ -227,7 +230,7 @@ func (e *encoder) finish() {
 		e.filter.add(&e.dictionary.values)
 	}
 	e.first = new(page)
-	e.tasks = append(e.tasks, task{e.first, e.dictionary.size(), func() (page, error) {
+	e.tasks = append(e.tasks, task{e.first, e.dictionary.size(), 0, func() (page, error) {
 		return e.dictionaryPage(&e.dictionary.values)
 	}})
 }
@@ -249,7 +252,7 @@ func (e *encoder) spill(ctx context.Context, to *spool) error {
 // chunk returns the finished chunk, and ends the encoder.
 func (e *encoder) chunk() *chunk {
 	c := e.assemble(e.first, e.pages)
-	if e.bloom {
+	if c.counts.ChunksEncoded = 1; e.bloom && !e.unhashed {
 		c.setBloom(e.filter.finish())
 	}
 	e.dictionary.reset()

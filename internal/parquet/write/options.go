@@ -142,10 +142,10 @@ type settings struct {
 	leaf *column.Field
 	order
 	Compression
-	codecNamed bool
-	encoding   Encoding
-	bloom      bool
-	v2         bool
+	codecNamed        bool
+	encoding          Encoding
+	bloom, bloomNamed bool
+	v2                bool
 	// A page ends at pageBytes, and a dictionary stops growing at dictionaryBytes.
 	pageBytes, dictionaryBytes int
 }
@@ -161,10 +161,17 @@ func (o *Options) settle(schema *column.Schema) []settings {
 		compression.Codec = compression.Codec.Writable()
 		all[i] = settings{
 			leaf: leaf, order: orderOf(leaf.Type), Compression: compression, codecNamed: named != nil,
-			encoding: c.Encoding, bloom: c.Bloom, v2: o.PageVersion == 2,
-			pageBytes:       cmp.Or(o.PageBytes, min(max(share, 4<<10), DefaultPageBytes)),
-			dictionaryBytes: max(share, 4<<10),
+			encoding: c.Encoding, bloom: c.Bloom, bloomNamed: c.Bloom, v2: o.PageVersion == 2,
 		}
+		all[i].share(share, o.PageBytes)
 	}
 	return all
 }
+
+// share fits the column's open page, unless its size is given, and its dictionary to some memory.
+func (s *settings) share(memory, pageBytes int) {
+	s.dictionaryBytes = max(memory, 4<<10)
+	s.pageBytes = cmp.Or(pageBytes, min(s.dictionaryBytes, DefaultPageBytes))
+}
+
+func (s *settings) canBloom() bool { return s.t.Physical != column.Boolean }

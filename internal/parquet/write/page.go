@@ -18,19 +18,13 @@ type page struct {
 	encoding     format.Encoding
 	uncompressed int64 // with the header
 	pageSummary
+	counts Counts
 }
 
 // pageSummary is what the page indexes say of a data page.
 type pageSummary struct {
 	rows, entries, nulls int
 	bounds               bounds
-}
-
-// task makes one page, and may run beside any other task.
-type task struct {
-	page  *page // where the result goes
-	bytes int   // how much it reads, as a guide to how long it takes
-	run   func() (page, error)
 }
 
 // dataPage encodes whole rows. If entries is not nil, v.Index refers to it and takes width bits.
@@ -100,7 +94,7 @@ func (s *settings) dictionaryPage(entries *column.Values) (page, error) {
 	return s.compress(h, body, hintFor(s.t))
 }
 
-// compress makes a page of a body. It sets the header's sizes and checksum.
+// compress makes a page of a body.
 func (s *settings) compress(h format.PageHeader, body []byte, hint codec.Hint) (page, error) {
 	if len(body) > math.MaxInt32/6*5 {
 		return page{}, &errs.Data{Column: s.leaf.Path(), Err: errs.Unsupportedf(
@@ -117,10 +111,15 @@ func (s *settings) compress(h format.PageHeader, body []byte, hint codec.Hint) (
 			return page{}, err
 		}
 	}
-	h.UncompressedPageSize, h.CompressedPageSize = int32(len(body)), int32(len(stored))
-	h.CRC = format.Some(int32(crc32.ChecksumIEEE(stored)))
+	h.UncompressedPageSize = int32(len(body))
+	return frame(h, stored), nil
+}
+
+// frame puts a header, with its checksum, before a copy of a compressed body.
+func frame(h format.PageHeader, stored []byte) page {
+	h.CompressedPageSize, h.CRC = int32(len(stored)), format.Some(int32(crc32.ChecksumIEEE(stored)))
 	var headerRoom [96]byte
 	header := h.Append(headerRoom[:0])
 	data := append(append(borrow[byte](len(header) + len(stored))[:0], header...), stored...)
-	return page{part: part{data: data}, kind: h.Type, encoding: h.Encoding, uncompressed: int64(len(header) + len(body))}, nil
+	return page{part: part{data: data}, kind: h.Type, encoding: h.Encoding, uncompressed: int64(len(header)) + int64(h.UncompressedPageSize)}
 }

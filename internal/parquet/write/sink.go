@@ -22,7 +22,7 @@ type sink struct {
 	out     storage.Output
 	offset  int64 // of the next part
 	queue   []part
-	ranges  bool       // the queue refers to a file
+	ranges  bool       // a part that may not be written yet refers to a file
 	running chan error // the write in the background
 }
 
@@ -53,7 +53,7 @@ func (s *sink) start() error {
 		return err
 	}
 	parts, done := s.queue, make(chan error, 1)
-	s.queue, s.ranges, s.running = nil, false, done
+	s.queue, s.running = nil, done
 	go func() { done <- work.Guard(func() error { return s.write(parts) }) }()
 	return nil
 }

@@ -23,15 +23,22 @@ type Writer struct {
 	options  Options
 	settings []settings
 	layout   layout
-	group    rowGroup
-	rows     int64
-	counts   Counts
-	// stored and raw are the bytes of the pages encoded so far, after and before compression.
+
+	// At most one of open and held is set. Either is the row group that has not been written yet.
+	open     *group
+	sortedBy []format.SortingColumn // of open
+	held     *parquet.Span
+
+	rows            int64 // without held
+	counts          Counts
+	otherDictionary []bool // by leaf
+	// stored and raw are the bytes of the earlier groups' pages, after and before compression.
 	stored, raw int64
-	base        int64
-	fragment    bool
-	finished    []format.RowGroup // of a fragment
-	err         error
+
+	base     int64
+	fragment bool
+	finished []format.RowGroup // of a fragment
+	err      error
 }
 
 // Counts says how the chunks of a file came about.
@@ -40,6 +47,13 @@ type Counts struct {
 	ChunksEncoded     int // from decoded values
 	PagesCopied       int // as they were, into chunks that are neither
 	PagesRecompressed int
+}
+
+func (c *Counts) add(other Counts) {
+	c.ChunksCopied += other.ChunksCopied
+	c.ChunksEncoded += other.ChunksEncoded
+	c.PagesCopied += other.PagesCopied
+	c.PagesRecompressed += other.PagesRecompressed
 }
 
 var errEnded = errors.New("the Parquet writer has ended")
@@ -69,7 +83,8 @@ func NewFragment(ctx context.Context, out storage.Output, schema *column.Schema,
 	}
 	return &Writer{
 		ctx: ctx, schema: schema, options: options, settings: options.settle(schema), base: base, fragment: true,
-		layout: layout{sink: sink{ctx: ctx, out: out, offset: base}, paths: options.Paths},
+		layout:          layout{sink: sink{ctx: ctx, out: out, offset: base}, paths: options.Paths},
+		otherDictionary: make([]bool, len(schema.Leaves)),
 	}, nil
 }
 
@@ -82,12 +97,6 @@ func (w *Writer) do(call func() error) error {
 		w.err = work.Guard(call)
 	}
 	return w.err
-}
-
-// Write takes over a batch.
-func (w *Writer) Write(b *column.Batch) error {
-	defer b.Release()
-	return w.do(func() error { return w.write(b) })
 }
 
 // FlushRowGroup ends the open row group, if it has rows, and gives back its memory.
@@ -132,8 +141,10 @@ func (w *Writer) Abort() {
 	for _, s := range w.layout.spools() {
 		s.close()
 	}
-	w.group.overflow.close()
-	w.group, w.layout.queue = rowGroup{}, nil
+	if w.open != nil {
+		w.open.overflow.close()
+	}
+	w.open, w.held, w.layout.queue = nil, nil, nil
 	if w.err == nil {
 		w.err = errEnded
 	}
@@ -143,23 +154,36 @@ func (w *Writer) Abort() {
 func (w *Writer) RowGroups() []format.RowGroup { return w.finished }
 
 // Rows counts the rows that the writer was given.
-func (w *Writer) Rows() int64 { return w.rows }
+func (w *Writer) Rows() int64 {
+	if w.held != nil {
+		return w.rows + w.held.Rows()
+	}
+	return w.rows
+}
 
 // Counts says how the finished row groups came about.
 func (w *Writer) Counts() Counts { return w.counts }
 
+// SameDictionary reports whether every finished chunk of a leaf has the very dictionary of its source.
+func (w *Writer) SameDictionary(leaf int) bool { return !w.otherDictionary[leaf] }
+
 // Buffered is about the memory that FlushRowGroup would give back.
-func (w *Writer) Buffered() int64 { return w.group.memory() }
+func (w *Writer) Buffered() int64 {
+	switch {
+	case w.held != nil:
+		return w.held.StoredSize()
+	case w.open != nil:
+		return w.open.memory()
+	}
+	return 0
+}
 
 // Size estimates the bytes of the output if it were finished now. It is exact after Finish.
 func (w *Writer) Size() int64 {
-	g := &w.group
-	pending := int64(g.taskBytes)
-	for i := range g.encoders {
-		pending += int64(g.encoders[i].unsealed())
+	written, g := w.layout.size()-w.base, w.open
+	if g == nil {
+		return written + w.Buffered()
 	}
-	if w.raw > 0 {
-		pending = int64(float64(pending) * float64(w.stored) / float64(w.raw))
-	}
-	return w.layout.size() - w.base + g.pageBytes + g.overflow.size() + pending
+	ratio := float64(w.stored+g.stored+1) / float64(w.raw+g.raw+1)
+	return written + g.stored + int64(ratio*float64(g.unsealed()))
 }

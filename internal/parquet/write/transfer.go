@@ -1,0 +1,207 @@
+package write
+
+import (
+	"context"
+
+	"github.com/inlay/inlay/internal/parquet"
+	"github.com/inlay/inlay/internal/parquet/codec"
+	"github.com/inlay/inlay/internal/storage"
+	"github.com/inlay/inlay/internal/work"
+)
+
+// route is how a column's stored chunk becomes new ones. The earlier is the cheaper.
+type route uint8
+
+const (
+	supplied route = iota // by the caller
+	copied
+	rebuilt // page by page
+	encoded
+)
+
+// job makes one column's chunk for each span of a deal.
+type job struct {
+	settings
+	deal   *deal
+	index  int // of the leaf
+	route  route
+	source parquet.Chunk // unset for a constant
+	memory int64         // that it needs, about
+
+	tasks []task
+	// results gives the chunks once the tasks have run.
+	results func() []*chunk
+	spools  []*spool // that the chunks refer to
+}
+
+// transfer gives each span a row group, chunk by chunk. Columns go in waves that fit in memory:
+// first each is planned, then all their pages are made, and they are written during the next wave.
+func (d *deal) transfer() error {
+	jobs, fits := d.jobs()
+	for _, w := range d.writers {
+		if err := w.flush(); err != nil {
+			return err
+		}
+	}
+	if !fits {
+		return d.decode()
+	}
+	defer d.release(jobs)
+	first, total, reported := d.writers[0], d.all().StoredSize(), int64(0)
+	for done := 0; done < len(jobs); {
+		n, memory := 1, jobs[done].memory
+		for ; done+n < len(jobs) && memory+jobs[done+n].memory <= first.options.RowGroupBytes/3; n++ {
+			memory += jobs[done+n].memory
+		}
+		if err := d.wave(first.ctx, jobs[done:done+n]); err != nil {
+			return err
+		}
+		done += n
+		progress := total * int64(done) / int64(len(jobs))
+		work.Progress(first.ctx, progress-reported, 0)
+		reported = progress
+	}
+	for i, w := range d.writers {
+		w.rows += d.spans[i].Rows()
+		if err := w.endGroup(d.spans[i].Rows(), sortOrder(d.spans[i])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *deal) release(jobs []job) {
+	for i := range jobs {
+		for _, s := range jobs[i].spools {
+			s.close()
+		}
+	}
+}
+
+// jobs chooses each column's route. It reports whether all of them fit in memory.
+func (d *deal) jobs() (jobs []job, fits bool) {
+	w, s := d.writers[0], d.all()
+	jobs, fits = make([]job, len(w.settings)), true
+	for i := range jobs {
+		j := &jobs[i]
+		*j = job{settings: w.settings[i], deal: d, index: i, route: encoded}
+		var stored bool
+		if j.source, stored = sourceOf(s, i); d.supplied[i] != nil {
+			j.route = supplied
+		} else if stored {
+			j.choose(s, w.options.PageBytes > 0 || w.options.PageVersion > 0)
+		}
+		if j.route == rebuilt && j.memory > 2*w.options.RowGroupBytes {
+			j.route, fits = encoded, d.supplied != nil
+		}
+	}
+	return jobs, fits
+}
+
+func (j *job) choose(s parquet.Span, repage bool) {
+	m := &j.source.Meta.MetaData
+	stored, whole := codec.Codec(m.Codec), len(j.deal.spans) == 1 && s.Whole()
+	unchanged := (s.Map == nil || s.Map.Unchanged(j.index)) && j.source.Portable() && !repage && j.encoding == Auto
+	if !j.codecNamed && (s.Map == nil || s.Map.SameValues(j.index)) {
+		j.Compression = Compression{Codec: stored.Writable()}
+	}
+	j.bloom = j.bloomNamed || hasBloom(j.source) && j.canBloom()
+	switch {
+	case !unchanged, j.bloom && (!whole || !hasBloom(j.source)):
+	case whole && (!j.codecNamed || j.keepsPages()):
+		j.route = copied
+		return
+	default:
+		j.route = rebuilt
+	}
+	size := max(m.TotalCompressedSize, m.TotalUncompressedSize/4)
+	if j.Codec == codec.Uncompressed {
+		size = m.TotalUncompressedSize
+	}
+	j.memory = max(int64(float64(size)*float64(s.Rows())/float64(j.source.Rows())), 0)
+}
+
+// keepsPages reports whether the source's pages are compressed as the new ones will be.
+func (j *job) keepsPages() bool {
+	return j.Compression == Compression{Codec: codec.Codec(j.source.Meta.MetaData.Codec)}
+}
+
+func (d *deal) wave(ctx context.Context, jobs []job) error {
+	var memory, busy int
+	var ranges []storage.Range
+	for i := range jobs {
+		if memory += int(jobs[i].memory); jobs[i].route >= rebuilt {
+			busy++
+		}
+		ranges = jobs[i].appendReads(ranges)
+	}
+	d.spans[0].File.Source.Prefetch(ranges)
+	inner := ctx
+	if busy > 1 {
+		inner = work.Serial(ctx)
+	}
+	if err := work.Each(contextFor(ctx, memory), len(jobs), func(_, i int) error { return jobs[i].plan(inner) }); err != nil {
+		return err
+	}
+	var tasks []task
+	for i := range jobs {
+		tasks = append(tasks, jobs[i].tasks...)
+	}
+	if err := runTasks(ctx, tasks); err != nil {
+		return err
+	}
+	for i := range jobs {
+		j := &jobs[i]
+		for span, c := range j.results() {
+			d.writers[span].place(j.index, c)
+		}
+		j.tasks, j.results = nil, nil
+	}
+	for _, w := range d.writers {
+		if err := w.layout.start(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// appendReads lists what the job is sure to read most of.
+func (j *job) appendReads(ranges []storage.Range) []storage.Range {
+	c := j.source
+	if c.File == nil || j.route == supplied {
+		return ranges
+	}
+	reads := []storage.Range{c.OffsetIndexExtent(), c.ColumnIndexExtent()}
+	if j.route != copied && 4*j.deal.all().Rows() >= c.Rows() && !c.File.ShortChunkSizes() {
+		if pages, err := c.Extent(); err == nil { // If not, reading them fails in the same way.
+			reads = append(reads, pages)
+		}
+	}
+	for _, r := range reads {
+		if r.Length > 0 {
+			ranges = append(ranges, r)
+		}
+	}
+	return ranges
+}
+
+// plan sets the job's tasks and results.
+func (j *job) plan(ctx context.Context) (err error) {
+	var chunks []*chunk
+	switch j.route {
+	case supplied:
+		chunks = append(chunks, j.deal.supplied[j.index])
+	case copied:
+		chunks = make([]*chunk, 1)
+		chunks[0], err = copyChunk(j.source)
+	case rebuilt:
+		if err = j.rebuild(); err != errIrregular {
+			return err
+		}
+		fallthrough
+	default:
+		chunks, err = j.encode(ctx)
+	}
+	j.results = func() []*chunk { return chunks }
+	return err
+}
