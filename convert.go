@@ -6,6 +6,8 @@ import "context"
 type ConvertOptions struct {
 	Read  ReadOptions
 	Write WriteOptions
+	// Dataset, if any of it is set, makes the destination a directory of Parquet files.
+	Dataset DatasetOptions
 	Resources
 }
 
@@ -16,6 +18,7 @@ type ConvertResult struct {
 }
 
 // Convert writes the rows of src to dst, in any format. The columns of several files are united by name.
+// A dst that is a directory, or ends in a slash, gets a dataset.
 func Convert(ctx context.Context, src Source, dst Dest, opts ConvertOptions) (*ConvertResult, error) {
 	ctx = opts.context(ctx)
 	table, err := openTable(ctx, src, opts.Read, opts.Write.adjust)
@@ -23,8 +26,13 @@ func Convert(ctx context.Context, src Source, dst Dest, opts ConvertOptions) (*C
 		return nil, err
 	}
 	defer table.Close()
-	opts.Write.lendTextOptions(table, opts.Read.Text)
-	rows, err := writeTable(ctx, table, dst, opts.Write)
+	var rows int64
+	if opts.Dataset.isSet() || dst.stream == nil && isDataset(ctx, dst.path) {
+		rows, err = writeDataset(ctx, table, dst, opts.Dataset, opts.Write)
+	} else {
+		opts.Write.lendTextOptions(table, opts.Read.Text)
+		rows, err = writeTable(ctx, table, dst, opts.Write)
+	}
 	if err != nil {
 		return nil, err
 	}

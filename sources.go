@@ -2,30 +2,74 @@ package inlay
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
 
+	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/dataset"
+	"github.com/inlay/inlay/internal/errs"
+	"github.com/inlay/inlay/internal/expr"
 	"github.com/inlay/inlay/internal/scan"
+	"github.com/inlay/inlay/internal/storage"
 	_ "github.com/inlay/inlay/internal/storage/remote" // https:// URLs
 )
 
+// openTries is how often a source is listed when compactions keep deleting its files.
+const openTries = 10
+
 // open finds the source's files and opens them as one table.
 func (s Source) open(ctx context.Context, options scan.Options) (*scan.Table, error) {
+	find := dataset.FindOptions{Types: options.Text.Types}
+	if fixed := options.Text.Schema; fixed != nil {
+		find.Types = fixed.Fields
+	}
+	if options.RowGroup == nil { // Row groups are numbered through all the files.
+		find.Keep = keyFilter(options.Where)
+	}
+	for try := 1; ; try++ {
+		inputs, listing, err := s.inputs(ctx, find)
+		var table *scan.Table
+		if err == nil {
+			options.OnClose = listing.Close
+			table, err = scan.Open(ctx, inputs, options)
+		}
+		switch {
+		case err == nil:
+			if listing.Pruned > 0 && options.Explain != nil {
+				options.Explain(fmt.Sprintf("partitions skipped by their keys: %d", listing.Pruned))
+			}
+			return table, nil
+		case try == openTries || !s.repeatable(inputs):
+			return nil, err
+		case listing != nil && listing.Pruned > 0 && errors.As(err, new(*errs.Usage)):
+			find.Keep = nil // The column that was not found may be in another partition.
+		case !errors.Is(err, storage.ErrChanged) || options.OnInput != nil:
+			return nil, err
+		}
+	}
+}
+
+// repeatable reports whether the source can be opened a second time.
+func (s Source) repeatable(inputs []scan.Input) bool {
+	return !slices.ContainsFunc(s.parts, func(p sourcePart) bool { return p.open != nil }) &&
+		!slices.ContainsFunc(inputs, func(in scan.Input) bool { return in.Info.Stream })
+}
+
+// inputs expands the source's paths. Close the listing after the last read.
+func (s Source) inputs(ctx context.Context, find dataset.FindOptions) (inputs []scan.Input, _ *dataset.Listing, _ error) {
 	var paths []string
 	for _, part := range s.parts {
 		if part.open == nil {
 			paths = append(paths, part.path)
 		}
 	}
-	var files []dataset.File
-	if len(paths) > 0 {
-		listing, err := dataset.Find(ctx, paths, dataset.FindOptions{Types: options.Text.Types})
-		if err != nil {
-			return nil, err
-		}
-		files, options.OnClose = listing.Files, listing.Close
+	listing, err := dataset.Find(ctx, paths, find)
+	if err != nil {
+		return nil, nil, err
 	}
-	var inputs []scan.Input
-	path := 0
+	files, path := listing.Files, 0
+	inputs = make([]scan.Input, 0, len(files))
 	for _, part := range s.parts {
 		if part.open != nil {
 			inputs = append(inputs, *part.open)
@@ -36,5 +80,27 @@ func (s Source) open(ctx context.Context, options scan.Options) (*scan.Table, er
 		}
 		path++
 	}
-	return scan.Open(ctx, inputs, options)
+	return inputs, listing, nil
+}
+
+// keyFilter returns the test of a directory's keys against a condition, or nil.
+// A condition that does not parse is left for the scan to report.
+func keyFilter(where string) func([]*column.Field, [][]byte) bool {
+	if where == "" {
+		return nil
+	}
+	condition, err := expr.Parse(where)
+	if err != nil {
+		return nil
+	}
+	var (
+		bound     []*column.Field
+		predicate *expr.Predicate
+	)
+	return func(keys []*column.Field, values [][]byte) bool {
+		if !slices.Equal(keys, bound) {
+			bound, predicate = keys, condition.BindPartly(column.NewSchema(keys))
+		}
+		return predicate.Decide(func(leaf int) expr.Facts { return expr.Constant(keys[leaf].Type, values[leaf]) }) != expr.None
+	}
 }

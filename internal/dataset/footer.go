@@ -21,3 +21,9 @@ func recorded(f *parquet.File, key string) string {
 	value, _ := f.Meta.Lookup(key)
 	return value
 }
+
+// HasColumn reports whether a file is Parquet that can be read, and stores a top-level column.
+func HasColumn(ctx context.Context, info storage.Info, name string) bool {
+	f, err := readFooter(ctx, info)
+	return err == nil && f.Schema.Field(name) != nil
+}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -179,29 +178,34 @@ func (d *heldDir) replace(ctx context.Context, successor string, old []string, p
 	return storage.Remove(ctx, marker)
 }
 
+// touch makes sure that an empty file exists.
 func touch(ctx context.Context, path string) error {
 	out, err := storage.Create(ctx, path, false)
-	if err != nil {
-		return err
+	if err == nil {
+		err = out.Commit()
 	}
-	return out.Commit()
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return err
+}
+
+// hasMarker is false for a directory that cannot be listed, which cannot have been compacted.
+func hasMarker(ctx context.Context, dir string) bool {
+	markers, _ := storage.ListWith(ctx, dir, storage.ListOptions{Prefix: markerPrefix})
+	return slices.ContainsFunc(markers, func(m storage.Info) bool { return isMarker(storage.Base(m.Path)) })
 }
 
 // Edit is storage.Edit for a file that may be part of a dataset. It first finishes a replacement
 // that was killed, because a change to one of its files would bring replaced rows back.
 func Edit(ctx context.Context, path string) (storage.Editor, error) {
-	dir := storage.Dir(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil && !storage.IsURL(path) {
-		dir = storage.Dir(resolved)
-	}
+	dir := storage.Dir(resolved(path))
 	for {
 		editor, err := storage.Edit(ctx, path)
 		if err != nil {
 			return nil, err
 		}
-		// A directory that cannot be listed cannot have been compacted.
-		markers, _ := storage.ListWith(ctx, dir, storage.ListOptions{Prefix: markerPrefix})
-		if !slices.ContainsFunc(markers, func(m storage.Info) bool { return isMarker(storage.Base(m.Path)) }) {
+		if !hasMarker(ctx, dir) {
 			return editor, nil
 		}
 		editor.Close()

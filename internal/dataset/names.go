@@ -97,6 +97,12 @@ func above(dir string) (root string, keys []Key) {
 	return root, keys
 }
 
+// OuterKeys returns the keys that end a directory's path. All of its rows have them.
+func OuterKeys(dir string) []Key {
+	_, keys := above(dir)
+	return keys
+}
+
 // refuseTableAbove fails if a directory is a partition of a managed table, or its data folder.
 func refuseTableAbove(ctx context.Context, dir string) error {
 	root, keys := above(dir)

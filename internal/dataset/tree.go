@@ -36,6 +36,7 @@ type node struct {
 	listed   bool
 	entries  []storage.Info // all of a directory's
 	children []*node        // those that are data, or may lead to some
+	byKey    map[Key][]*node
 }
 
 // lister lists the directories of one operation.
@@ -167,21 +168,14 @@ func (l *lister) firstFile(ctx context.Context, n *node) (*node, error) {
 	return nil, nil
 }
 
-// listTree lists every directory of a dataset. A directory that does not exist has nothing in it.
-func listTree(ctx context.Context, dir string) (*node, error) {
-	root := &node{Info: storage.Named(dir), match: everything}
-	root.Dir = true
-	_, root.keys = above(dir)
-	if err := refuseTableAbove(ctx, dir); err != nil {
-		return nil, err
-	}
-	var l lister
+// listTree lists every directory below root.
+func (l *lister) listTree(ctx context.Context, root *node) error {
 	for level := []*node{root}; len(level) > 0; level = subdirectories(level) {
-		if err := l.listAll(ctx, level); err != nil && (len(root.entries) > 0 || !errors.Is(err, fs.ErrNotExist)) {
-			return nil, err
+		if err := l.listAll(ctx, level); err != nil {
+			return err
 		}
 	}
-	return root, nil
+	return nil
 }
 
 func subdirectories(dirs []*node) (below []*node) {

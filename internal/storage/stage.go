@@ -226,12 +226,8 @@ func (s *localStage) Prepare() error {
 
 // Concurrently is work.Each for calls that wait and do not compute: up to width run at once.
 func Concurrently(ctx context.Context, width, n int, do func(i int) error) error {
-	return work.Each(work.With(withoutValues{ctx}, work.Env{Threads: width}), n, func(_, i int) error { return do(i) })
+	return work.Each(work.Waiting(ctx, width), n, func(_, i int) error { return do(i) })
 }
-
-type withoutValues struct{ context.Context }
-
-func (withoutValues) Value(any) any { return nil }
 
 func (s *localStage) Abort() {
 	if s.hold != nil {
