@@ -44,6 +44,9 @@ func familyOf(t column.Type) family {
 	return binaryFamily
 }
 
+// Alike reports whether two types hold the same kind of value, such as numbers or moments.
+func Alike(a, b column.Type) bool { return familyOf(a) == familyOf(b) && familyOf(a) != noFamily }
+
 // prefixFamily is the family of a literal such as DATE '2026-09-01'.
 func prefixFamily(word string) family {
 	switch strings.ToUpper(word) {

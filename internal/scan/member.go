@@ -104,7 +104,7 @@ func (t *Table) openFile(m *member) (err error) {
 	}
 	if t.options.From == "" && m.Format != formats.Parquet {
 		start := make([]byte, min(info.Size, 512))
-		if err := storage.ReadFull(m.File, start, 0); err != nil {
+		if err := storage.ReadFull(t.account.meter(m.File), start, 0); err != nil {
 			return err
 		}
 		if m.Format = formats.OfContent(start, m.Format); m.Format == nil && !m.reopens {
@@ -118,6 +118,7 @@ func (t *Table) openFile(m *member) (err error) {
 		m.parked = &parkedFile{ctx: t.ctx, info: info, file: m.File}
 		m.File = m.parked
 	}
+	m.File = t.account.meter(m.File)
 	return nil
 }
 
@@ -155,7 +156,7 @@ func (t *Table) openSource(m *member, fixed []*column.Field) (err error) {
 }
 
 // reopenParquet returns the member's file, and the function to call when it has been read.
-func (m *member) reopenParquet(ctx context.Context) (_ *parquet.File, done func(), err error) {
+func (m *member) reopenParquet(ctx context.Context, a *account) (_ *parquet.File, done func(), err error) {
 	if m.parquet != nil {
 		return m.parquet, func() {}, nil
 	}
@@ -163,7 +164,7 @@ func (m *member) reopenParquet(ctx context.Context) (_ *parquet.File, done func(
 	if err != nil {
 		return nil, nil, err
 	}
-	f, err := parquet.Open(file)
+	f, err := parquet.Open(a.meter(file))
 	if err == nil && !f.Schema.Equal(m.schema) {
 		err = &storage.Error{Action: "read", Path: m.name(), Err: storage.ErrChanged}
 	}

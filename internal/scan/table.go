@@ -49,6 +49,8 @@ type Options struct {
 	FromEnd  bool
 	Columns  []string
 	Explain  func(line string)
+	// NoSkipping has Where test every row, whatever the metadata says. Tests compare the two ways.
+	NoSkipping bool
 
 	// OnInput is told of each input in order, as it is opened.
 	OnInput func(name string, schema *column.Schema, metadata []format.KeyValue)
@@ -64,11 +66,12 @@ type Table struct {
 	// Metadata is what the footers say of the inputs.
 	Metadata tablemeta.Set
 
-	united *column.Schema
-	chosen view // by Options.Columns
-	output view // chosen, unless it is reshaped
-	query  query
-	log    *badRowLog // of the walk that is under way
+	united  *column.Schema
+	chosen  view // by Options.Columns
+	output  view // chosen, unless it is reshaped
+	query   query
+	account *account
+	log     *badRowLog // of the walk that is under way
 }
 
 // view is a choice of the united columns.
@@ -79,7 +82,7 @@ type view struct {
 
 // Open reads the footer or the start of every input.
 func Open(ctx context.Context, inputs []Input, options Options) (_ *Table, err error) {
-	t := &Table{ctx: ctx, options: options}
+	t := &Table{ctx: ctx, options: options, account: newAccount(options)}
 	defer func() {
 		if err != nil {
 			t.Close()
@@ -195,6 +198,7 @@ func (t *Table) Attempt(ctx context.Context, do func() error) error {
 
 // Close closes the inputs.
 func (t *Table) Close() {
+	t.explain()
 	for _, m := range t.members {
 		m.close()
 	}

@@ -49,7 +49,7 @@ func (t *Table) newUnits(ctx context.Context, to view, w window) *units {
 		if m.Format != formats.Parquet {
 			return o, nil
 		}
-		if o.file, o.done, err = m.reopenParquet(t.ctx); err != nil {
+		if o.file, o.done, err = m.reopenParquet(t.ctx, t.account); err != nil {
 			return nil, err
 		}
 		s.mu.Lock()

@@ -13,12 +13,20 @@ import (
 // so that their chunks can be copied; with a nil keep, all rows come as batches.
 // keep is called from several goroutines.
 func (t *Table) Walk(ctx context.Context, keep func(parquet.Span) bool, visit Visitor) error {
-	return t.loggingBadRows(ctx, func() error { return t.walkInOrder(ctx, t.output, t.window(), keep, visit) })
+	return t.loggingBadRows(ctx, func() error {
+		if len(t.query.keys) > 0 {
+			return t.walkSorted(ctx, t.window(), visit)
+		}
+		return t.walkInOrder(ctx, t.output, t.window(), keep, visit)
+	})
 }
 
 // walkInOrder walks the rows in the order of the inputs.
 func (t *Table) walkInOrder(ctx context.Context, to view, w window, keep func(parquet.Span) bool, visit Visitor) error {
-	if t.Stored() && t.options.Where == "" {
+	if t.query.filter != nil {
+		return w.through(func(visit Visitor) error { return t.walkMatching(ctx, to, keep, visit) }, visit)
+	}
+	if t.Stored() {
 		// Row counts are known, so what lies outside the window is never read.
 		return t.walkUnits(ctx, to, w, keep, visit)
 	}
@@ -44,6 +52,7 @@ func (t *Table) walkUnits(ctx context.Context, to view, w window, keep func(parq
 			return nil
 		}
 		if err == nil {
+			t.account.note(u, unfiltered(u))
 			err = u.deliver(ctx, to, visit)
 		}
 		if err != nil {

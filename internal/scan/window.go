@@ -115,7 +115,7 @@ func (t *Table) Selection(ctx context.Context) (Selection, error) {
 			before, s.Offset = before-m.RowGroups, s.Offset+m.Rows
 			continue
 		}
-		f, done, err := m.reopenParquet(ctx)
+		f, done, err := m.reopenParquet(ctx, t.account)
 		if err != nil {
 			return s, err
 		}
