@@ -1,13 +1,16 @@
 package dataset
 
 import (
-	"cmp"
+	"encoding/binary"
+	"errors"
 	"io"
+	"iter"
 	"slices"
 
 	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/parquet"
+	"github.com/inlay/inlay/internal/scan"
 	"github.com/inlay/inlay/internal/sorter"
-	"github.com/inlay/inlay/internal/storage"
 	"github.com/inlay/inlay/internal/work"
 )
 
@@ -18,7 +21,9 @@ import (
 // As a column.Reader it does the first, and yields the rows that must wait.
 type dealer struct {
 	*writing
-	input  column.Reader
+	next func() (*column.Batch, error, bool)
+	// wait takes the rows that must wait, or nil.
+	wait   func(*column.Batch) error
 	router *router
 	// leaves are the input's leaves that go into files.
 	leaves []int
@@ -32,6 +37,7 @@ type dealer struct {
 	interleaved bool
 
 	rows             [][]int32 // of the current batch, by seat
+	owners           []uint8   // the seat of each row of the current span
 	takers           []column.Taker
 	hands, waitHands *column.Pool
 }
@@ -41,28 +47,25 @@ const (
 	// leavingBytes is the size from which a partition that gets no more rows gives up its seat.
 	// Should it return, it gets a second file.
 	leavingBytes = 4 << 20
+	// openingRows are gathered before a row group is begun. From so many a writer can tell at once
+	// which columns need no dictionary, and need not keep one for every column of every partition.
+	openingRows = 2048
 )
 
-func (w *writing) seatCount() int {
-	most := 48
-	if storage.IsURL(w.dir) {
-		most = 12 // An upload holds a part in memory.
-	}
-	return min(max(20_000/len(w.schema.Leaves), 2), most)
-}
-
 // deal writes all the rows of a partitioned table.
-func (w *writing) deal(input column.Reader, schema *column.Schema) error {
-	defer input.Close()
+func (w *writing) deal(table Table) error {
 	numbered := column.NewSchema(append(slices.Clip(w.schema.Fields), &column.Field{Name: "partition", Type: column.Int32Type}))
-	d := &dealer{writing: w, input: input, router: newRouter(w.Keys), seats: make([]*partition, w.seatCount()),
+	d := &dealer{writing: w, router: newRouter(w.Keys), seats: make([]*partition, w.seatCount()),
 		takers: make([]column.Taker, work.Threads(w.ctx)), hands: column.NewPool(w.schema), waitHands: column.NewPool(numbered)}
 	d.rows = make([][]int32, len(d.seats)+1)
-	for _, f := range schema.Fields {
+	for _, f := range table.Schema().Fields {
 		for leaf := f.First; leaf < f.End && w.stores(f); leaf++ {
 			d.leaves = append(d.leaves, leaf)
 		}
 	}
+	next, stop := iter.Pull2(d.waitingRows(table))
+	defer stop()
+	d.next = next
 	sorting := work.With(w.ctx, work.Env{Threads: work.Threads(w.ctx), Memory: work.Memory(w.ctx) / 2})
 	return w.writeSorted(sorter.New(sorting, d, numbered, []sorter.Key{{Leaf: len(d.leaves)}}, 0))
 }
@@ -70,119 +73,122 @@ func (w *writing) deal(input column.Reader, schema *column.Schema) error {
 func (d *dealer) Close() {}
 
 func (d *dealer) Next() (*column.Batch, error) {
-	for {
-		b, err := d.input.Next()
-		if err == io.EOF {
-			return nil, cmp.Or(d.vacate(func(int) bool { return true }), err)
+	waiting, err, more := d.next()
+	if !more {
+		return nil, io.EOF
+	}
+	return waiting, err
+}
+
+var errStopped = errors.New("the rows are no longer wanted")
+
+// waitingRows deals a table, and yields the rows that must wait.
+func (d *dealer) waitingRows(table Table) iter.Seq2[*column.Batch, error] {
+	return func(yield func(*column.Batch, error) bool) {
+		d.wait = func(b *column.Batch) error {
+			if b != nil && !yield(b, nil) {
+				return errStopped
+			}
+			return nil
 		}
-		if err != nil {
-			return nil, err
+		keep := func(s parquet.Span) bool { return d.parquet.Scatters(d.ctx, s) && s.StoredSize() <= d.TargetSize }
+		err := walk(d.ctx, table, keep, func(piece scan.Piece) error {
+			if piece.Batch == nil {
+				return d.dealSpan(piece.Span)
+			}
+			return d.dealBatch(piece.Batch)
+		})
+		if err == nil {
+			err = d.vacate(func(int) bool { return true })
 		}
-		waiting, err := d.dealBatch(b)
-		if b.Release(); waiting != nil || err != nil {
-			return waiting, err
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(nil, err)
 		}
 	}
 }
 
-func (d *dealer) dealBatch(b *column.Batch) (waiting *column.Batch, err error) {
-	paths := d.router.route(b)
-	if err := d.sortRows(paths); err != nil {
-		return nil, err
+func (d *dealer) dealBatch(b *column.Batch) error {
+	defer b.Release()
+	paths, err := d.route(b.Rows, func(key int) *column.Vector { return &b.Columns[d.Keys[key].First] })
+	if err != nil {
+		return err
 	}
+	d.sortRows(paths)
 	hands, err := d.take(b)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if waiting = hands[len(d.seats)]; waiting != nil {
-		numbers := &waiting.Columns[len(d.leaves)]
-		numbers.Len = waiting.Rows
-		numbers.Values.Data, _ = column.Extend(numbers.Values.Data, 4*waiting.Rows)
-		for i, row := range d.rows[len(d.seats)] {
-			column.As[int32](numbers.Values.Data)[i] = d.partitionOf[paths[row]].number
+	for _, row := range d.rows[len(d.seats)] {
+		d.addNumber(&hands[len(d.seats)].Columns[len(d.leaves)], paths[row])
+	}
+	return d.handOut(hands, func(seat int) int { return len(d.rows[seat]) }, b.Rows)
+}
+
+// handOut passes on the hands that took some of so many rows. A hand that took all may be a view.
+func (d *dealer) handOut(hands []*column.Batch, took func(seat int) int, rows int) error {
+	var ready []*partition
+	for seat, p := range d.seats {
+		if hand := hands[seat]; hand != nil {
+			if p.hand = hand; hand.Rows >= openingRows || took(seat) == rows || p.buffered() > 0 {
+				ready = append(ready, p)
+			}
 		}
 	}
 	// The largest hands go first, so that the threads end together.
-	var order []int
-	for seat, hand := range hands[:len(d.seats)] {
-		if hand != nil {
-			order = append(order, seat)
-		}
+	slices.SortFunc(ready, func(a, b *partition) int { return b.hand.Rows - a.hand.Rows })
+	if err := work.Each(d.ctx, len(ready), func(_, i int) error { return d.play(ready[i]) }); err != nil {
+		return err
 	}
-	slices.SortFunc(order, func(a, b int) int { return hands[b].Rows - hands[a].Rows })
-	if err := work.Each(d.ctx, len(order), func(_, i int) error { return d.write(d.seats[order[i]], hands[order[i]]) }); err != nil {
-		return nil, err
+	if err := d.relieve(func(seat int) bool { return took(seat) == 0 }); err != nil {
+		return err
 	}
-	return waiting, d.relieve()
+	return d.wait(hands[len(d.seats)])
 }
 
 // sortRows lists the rows of each seat.
-func (d *dealer) sortRows(paths []int32) error {
-	for n := d.router.count(); len(d.seatOf) < n; {
-		d.seatOf, d.partitionOf = append(d.seatOf, unseated), append(d.partitionOf, nil)
-	}
+func (d *dealer) sortRows(paths []int32) {
 	rows, seatOf := d.rows, d.seatOf
 	for seat := range rows {
 		rows[seat] = rows[seat][:0]
 	}
 	for row, path := range paths {
 		seat := seatOf[path]
-		if seat == unseated {
-			if err := d.seat(path); err != nil {
-				return err
-			}
-			seat = seatOf[path]
-		}
 		rows[seat] = append(rows[seat], int32(row))
 	}
-	return nil
 }
 
-// seat finds the place of a path that is new, or has returned.
-func (d *dealer) seat(path int32) (err error) {
-	p := d.partitionOf[path]
-	if p == nil {
-		if p, err = d.partition(d.router.spell(path)); err != nil {
-			return err
-		}
-		d.partitionOf[path] = p
+// addNumber notes the partition of a row that waits.
+func (d *dealer) addNumber(numbers *column.Vector, path int32) {
+	numbers.Len++
+	numbers.Values.Data = binary.LittleEndian.AppendUint32(numbers.Values.Data, uint32(d.partitionOf[path].number))
+}
+
+// handOf returns the batch that some more rows of a seat are to be added to.
+func (d *dealer) handOf(seat, rows int) (hand *column.Batch) {
+	if seat == len(d.seats) {
+		hand = d.waitHands.Get()
+	} else if hand = d.seats[seat].hand; hand == nil {
+		hand = d.hands.Get()
 	}
-	// Values that are spelled alike, such as two NaNs, are several paths to one partition.
-	seat := slices.Index(d.seats, p)
-	if seat < 0 && !p.waits {
-		d.interleaved = d.interleaved || len(p.files) > 0
-		if seat = slices.Index(d.seats, nil); seat >= 0 {
-			d.seats[seat] = p
-		}
-	}
-	if seat < 0 {
-		seat, p.waits = len(d.seats), true
-	}
-	d.seatOf[path] = int32(seat)
-	p.paths = append(p.paths, path)
-	return nil
+	hand.Rows += rows
+	return hand
 }
 
 // take returns the rows of each seat, and then those that must wait, with nil for none.
 func (d *dealer) take(b *column.Batch) ([]*column.Batch, error) {
 	hands := make([]*column.Batch, len(d.rows))
 	for seat, rows := range d.rows {
-		switch {
-		case len(rows) == 0:
-			continue
-		case seat == len(d.seats):
-			hands[seat] = d.waitHands.Get()
-		case len(rows) == b.Rows:
+		if len(rows) == b.Rows && seat < len(d.seats) && d.seats[seat].hand == nil {
 			columns := make([]column.Vector, len(d.leaves))
 			for i, leaf := range d.leaves {
 				columns[i] = b.Columns[leaf]
 			}
 			hands[seat] = b.View(d.schema, b.Rows, columns)
 			return hands, nil
-		default:
-			hands[seat] = d.hands.Get()
 		}
-		hands[seat].Rows = len(rows)
+		if len(rows) > 0 {
+			hands[seat] = d.handOf(seat, len(rows))
+		}
 	}
 	return hands, work.Each(d.ctx, len(d.leaves), func(worker, i int) error {
 		taker := &d.takers[worker]
@@ -199,49 +205,6 @@ func (d *dealer) take(b *column.Batch) ([]*column.Batch, error) {
 		}
 		return nil
 	})
-}
-
-// relieve keeps the open row groups within their share of memory, and frees seats for
-// input that comes one partition after another.
-func (d *dealer) relieve() error {
-	for {
-		var total, most int64
-		var largest *partition
-		for _, p := range d.seats {
-			if p != nil && p.writer != nil {
-				if total += p.writer.Buffered(); p.writer.Buffered() > most {
-					largest, most = p, p.writer.Buffered()
-				}
-			}
-		}
-		if total <= work.Memory(d.ctx)/4 {
-			break
-		}
-		if err := largest.writer.FlushRowGroup(); err != nil {
-			return err
-		}
-	}
-	if d.interleaved || slices.Contains(d.seats[:len(d.seats)*3/4], nil) {
-		return nil
-	}
-	return d.vacate(func(seat int) bool {
-		p := d.seats[seat]
-		return len(d.rows[seat]) == 0 && (p.writer == nil || p.writer.Size() >= leavingBytes)
-	})
-}
-
-// vacate ends the files of the chosen seats, and frees them.
-func (d *dealer) vacate(leaves func(seat int) bool) error {
-	var leaving []*partition
-	for seat, p := range d.seats {
-		if p != nil && leaves(seat) {
-			for _, path := range p.paths {
-				d.seatOf[path] = unseated
-			}
-			leaving, d.seats[seat], p.paths = append(leaving, p), nil, nil
-		}
-	}
-	return work.Each(d.ctx, len(leaving), func(_, i int) error { return d.endFile(leaving[i]) })
 }
 
 // writeSorted writes rows that come partition by partition, with its number as their last column.

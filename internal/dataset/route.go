@@ -118,14 +118,14 @@ func newRouter(keys []*column.Field) *router {
 	return r
 }
 
-// route returns the path of each row, which the caller may overwrite.
-func (r *router) route(b *column.Batch) []int32 {
-	r.paths, _ = column.Extend(r.paths[:0], b.Rows)
-	r.codes, _ = column.Extend(r.codes[:0], b.Rows)
+// route returns the path of each of some rows. vector gives those rows of the ith key.
+func (r *router) route(rows int, vector func(i int) *column.Vector) []int32 {
+	r.paths, _ = column.Extend(r.paths[:0], rows)
+	r.codes, _ = column.Extend(r.codes[:0], rows)
 	paths, codes := r.paths, r.codes[:len(r.paths)]
-	r.keys[0].encode(paths, &b.Columns[r.keys[0].field.First])
-	for _, k := range r.keys[1:] {
-		k.encode(codes, &b.Columns[k.field.First])
+	r.keys[0].encode(paths, vector(0))
+	for i, k := range r.keys[1:] {
+		k.encode(codes, vector(i+1))
 		for row, code := range codes {
 			paths[row] = k.paths.of(uint64(paths[row])<<32 | uint64(code))
 		}

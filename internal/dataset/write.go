@@ -34,7 +34,7 @@ const (
 	Overwrite                       // replace it all
 )
 
-// Table is the rows to write. A *scan.Table has its chunks copied if there are no keys.
+// Table is the rows to write. A *scan.Table is decoded no more than it must be.
 type Table interface {
 	Schema() *column.Schema
 	Read(ctx context.Context) column.Reader
@@ -94,6 +94,7 @@ type partition struct {
 
 	paths []int32 // of the router
 	waits bool
+	hand  *column.Batch // rows that its writer has yet to get
 }
 
 // Write adds a table to a directory as Parquet files. Nothing is published unless all are written.
@@ -110,7 +111,7 @@ func Write(ctx context.Context, dir string, table Table, options WriteOptions) (
 	}
 	defer w.abort()
 	if len(w.Keys) > 0 {
-		err = w.deal(table.Read(ctx), table.Schema())
+		err = w.deal(table)
 	} else {
 		err = w.copyTable(table)
 	}
@@ -183,7 +184,7 @@ func (w *writing) partition(keys []Key) (*partition, error) {
 func (w *writing) copyTable(table Table) error {
 	var p *partition
 	keep := func(s parquet.Span) bool { return !w.parquet.Joins(s) && s.StoredSize() <= w.TargetSize }
-	add := func(piece scan.Piece) (err error) {
+	err := walk(w.ctx, table, keep, func(piece scan.Piece) (err error) {
 		if p == nil {
 			if p, err = w.partition(nil); err != nil {
 				return err
@@ -192,24 +193,33 @@ func (w *writing) copyTable(table Table) error {
 		if piece.Batch != nil {
 			return w.write(p, piece.Batch)
 		}
-		if p.writer != nil && p.writer.Size()+piece.Span.StoredSize() > w.TargetSize {
-			err = w.endFile(p)
-		}
-		if err = cmp.Or(err, w.startFile(p)); err != nil {
+		if err := w.makeRoom(p, piece.Span.StoredSize()); err != nil {
 			return err
 		}
 		return p.writer.WriteSpan(piece.Span)
-	}
-	var err error
-	if stored, ok := table.(*scan.Table); ok {
-		err = stored.Walk(w.ctx, keep, add)
-	} else {
-		err = column.Each(table.Read(w.ctx), func(b *column.Batch) error { return add(scan.Piece{Batch: b}) })
-	}
+	})
 	if err != nil || p == nil {
 		return err
 	}
 	return w.endFile(p)
+}
+
+// walk is scan.Table.Walk for any table.
+func walk(ctx context.Context, table Table, keep func(parquet.Span) bool, visit scan.Visitor) error {
+	if stored, ok := table.(*scan.Table); ok {
+		return stored.Walk(ctx, keep, visit)
+	}
+	return column.Each(table.Read(ctx), func(b *column.Batch) error { return visit(scan.Piece{Batch: b}) })
+}
+
+// makeRoom gives a partition a writer that can take so many bytes within the target size.
+func (w *writing) makeRoom(p *partition, size int64) error {
+	if p.writer != nil && p.writer.Size()+size > w.TargetSize {
+		if err := w.endFile(p); err != nil {
+			return err
+		}
+	}
+	return w.startFile(p)
 }
 
 // keepSchema gives a dataset without rows one empty file, where its keys are NULL.
