@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"math"
 
@@ -139,6 +140,11 @@ func (d *spanDecoder) decode(ctx context.Context) (work.Job[*column.Batch], erro
 }
 
 func (d *spanDecoder) finish(b *column.Batch, first int64) (*column.Batch, error) {
+	for i := 1; i < len(d.columns); i++ {
+		if left, right := d.columns[i-1].page.Chunk, d.columns[i].page.Chunk; !sameShape(b, left.Leaf, right.Leaf) {
+			return nil, right.Locate(fmt.Errorf("its NULLs and list lengths contradict those of %q", left.Leaf.Path()))
+		}
+	}
 	if d.Map == nil {
 		return b, nil
 	}

@@ -25,12 +25,8 @@ func (c Chunk) Trusted(s *format.Statistics, entries int64) format.Statistics {
 	trusted := format.Statistics{
 		NullCount: possible(s.NullCount), DistinctCount: possible(s.DistinctCount), NaNCount: possible(s.NaNCount),
 	}
-	low, high := s.MinValue, s.MaxValue
-	signed := signedOrder(c.Leaf.Type)
-	if signed && low == nil && high == nil {
-		low, high = s.Min, s.Max
-	}
-	if !c.ordered() || !validBounds(c.Leaf.Type, low, high) {
+	low, high := c.StoredBounds(s)
+	if !validBounds(c.Leaf.Type, low, high) {
 		return trusted
 	}
 	if c.Leaf.Type.IsFloat() {
@@ -41,6 +37,26 @@ func (c Chunk) Trusted(s *format.Statistics, entries int64) format.Statistics {
 	return trusted
 }
 
+// StoredBounds returns the bounds that claim to follow the order of the column's type, valid or not.
+func (c Chunk) StoredBounds(s *format.Statistics) (low, high []byte) {
+	switch {
+	case !c.ordered():
+		return nil, nil
+	case s.MinValue == nil && s.MaxValue == nil && signedOrder(c.Leaf.Type):
+		return s.Min, s.Max
+	}
+	return s.MinValue, s.MaxValue
+}
+
+// HasOrder reports whether a type's values have bounds that are of use.
+func HasOrder(t column.Type) bool {
+	switch t.Logical {
+	case column.Interval, column.Null, column.Geometry, column.Geography, column.Unknown:
+		return false
+	}
+	return t.Physical != column.Int96
+}
+
 // signedOrder reports whether a type sorts as its physical type does when that is taken as signed,
 // which is how all writers ordered the deprecated min and max.
 func signedOrder(t column.Type) bool { return t.Physical < column.ByteArray && !t.Unsigned }
@@ -48,16 +64,12 @@ func signedOrder(t column.Type) bool { return t.Physical < column.ByteArray && !
 // ordered reports whether the file's bounds for this column follow the order of its type.
 func (c Chunk) ordered() bool {
 	t, w := c.Leaf.Type, c.File.writer
-	switch t.Logical {
-	case column.Interval, column.Null, column.Geometry, column.Geography, column.Unknown:
-		return false
-	}
 	var order format.ColumnOrder
 	if orders := c.File.Meta.ColumnOrders; len(orders) == len(c.File.Schema.Leaves) {
 		order = orders[c.Leaf.First]
 	}
 	switch {
-	case t.Physical == column.Int96:
+	case !HasOrder(t):
 		return false
 	case order == format.IEEE754TotalOrder:
 		return t.IsFloat()

@@ -1,0 +1,84 @@
+package audit
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/parquet"
+	"github.com/inlay/inlay/internal/parquet/format"
+	"github.com/inlay/inlay/internal/render"
+)
+
+// tally is what the values of a page or a chunk really are. It is worked out apart from
+// the writer's statistics, so that a fault there cannot hide itself.
+type tally struct {
+	entries, rows, nulls, nans int64
+	low, high                  []byte // of the values but NaN; nil if there are none
+}
+
+func (t *tally) widen(compare func(a, b []byte) int, value []byte) {
+	if t.low == nil {
+		t.low, t.high = append([]byte{}, value...), append([]byte{}, value...)
+	} else if compare(value, t.high) > 0 {
+		t.high = append(t.high[:0], value...)
+	} else if compare(value, t.low) < 0 {
+		t.low = append(t.low[:0], value...)
+	}
+}
+
+func (t *tally) add(compare func(a, b []byte) int, page *tally) {
+	t.entries, t.rows, t.nulls, t.nans = t.entries+page.entries, t.rows+page.rows, t.nulls+page.nulls, t.nans+page.nans
+	if page.low != nil {
+		t.widen(compare, page.low)
+		t.widen(compare, page.high)
+	}
+}
+
+// contradiction returns the first claim of stored statistics that is untrue, or "".
+func (t *tally) contradiction(c parquet.Chunk, s *format.Statistics) string {
+	// Writers disagree on whether an empty list counts as a NULL.
+	if n := s.NullCount.Value; s.NullCount.Set && n >= 0 && n != t.nulls && (c.Leaf.Rep == 0 || n > t.nulls) {
+		return fmt.Sprintf("%d NULLs, but there are %d", n, t.nulls)
+	}
+	if s.NaNCount.Set && s.NaNCount.Value != t.nans {
+		return fmt.Sprintf("%d NaNs, but there are %d", s.NaNCount.Value, t.nans)
+	}
+	low, high := c.StoredBounds(s)
+	if wrong := wrongBound(c.Leaf.Type, low, t.low, 1, s.IsMinValueExact.Value); wrong != "" {
+		return "a minimum of " + wrong
+	}
+	if wrong := wrongBound(c.Leaf.Type, high, t.high, -1, s.IsMaxValueExact.Value); wrong != "" {
+		return "a maximum of " + wrong
+	}
+	return ""
+}
+
+// wrongBound is given in inward the sign that comparing a bound with the values must not have.
+func wrongBound(t column.Type, bound, actual []byte, inward int, exact bool) string {
+	if bound == nil || actual == nil {
+		return ""
+	}
+	mayBeCut := t.Physical == column.FixedLenByteArray && t.Logical != column.Decimal && !t.IsFloat()
+	if width := t.Width(); width > 0 && len(bound) != width && !mayBeCut {
+		return fmt.Sprintf("%d bytes, but the values have %d", len(bound), width)
+	}
+	if t.IsFloat() && math.IsNaN(column.FloatOf(bound)) {
+		return "" // The specification has readers ignore it.
+	}
+	if order := column.Comparer(t)(bound, actual); order*inward > 0 || exact && order != 0 {
+		return fmt.Sprintf("%s, but it is %s", spell(t, bound), spell(t, actual))
+	}
+	return ""
+}
+
+// spell shows a value in a message.
+func spell(t column.Type, value []byte) string {
+	if width := t.Width(); width > 0 && len(value) != width {
+		return fmt.Sprintf("0x%.32x", value)
+	}
+	if t.IsText() {
+		return fmt.Sprintf("%.60q", value)
+	}
+	return fmt.Sprintf("%.80s", render.String(t, value))
+}
