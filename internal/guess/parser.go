@@ -1,0 +1,114 @@
+package guess
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/parse"
+)
+
+// Parser turns the cells of one column into values. It is for one goroutine.
+type Parser struct {
+	Reading
+	rules  *Rules
+	exact  parse.Func
+	buffer []byte
+}
+
+// NewParser returns a parser. If round is set, floats take the nearest value.
+func (r *Rules) NewParser(reading Reading, round bool) *Parser {
+	p := &Parser{Reading: reading, rules: r, exact: parse.For(reading.Type)}
+	if round {
+		p.exact = parse.Nearest(reading.Type)
+	}
+	return p
+}
+
+// Append appends the stored form of a cell, unless the cell stands for NULL in this type.
+func (p *Parser) Append(dst, text []byte) (_ []byte, null bool, err error) {
+	t := p.Type
+	switch {
+	case t == column.StringType:
+		return append(dst, text...), false, nil
+	case t.Logical == column.JSON && len(text) == 0:
+		return dst, true, nil
+	case t.IsText() || isBase64(t):
+		dst, err = p.exact(dst, text)
+		return dst, false, err
+	}
+	switch text = trim(text); {
+	case len(text) == 0 || isNullWord(text):
+		return dst, true, nil
+	case isNumeric(t):
+		dst, err = p.appendNumber(dst, text)
+	case isMoment(t):
+		dst, err = p.appendMoment(dst, text)
+	default:
+		dst, err = p.exact(dst, text)
+	}
+	return dst, false, err
+}
+
+func isBase64(t column.Type) bool {
+	return (t.Physical == column.ByteArray || t.Physical == column.FixedLenByteArray) &&
+		!isNumeric(t) && t.Logical != column.UUID && t.Logical != column.Interval
+}
+
+var (
+	errDecimalMark = errors.New("its decimal mark is not the one in use; choose with --decimal-comma or --decimal-comma=false")
+	errDateOrder   = errors.New("its order of day and month, or its century, is not known; give --date-format, such as %d/%m/%Y")
+	errDateFormat  = errors.New("it does not match --date-format")
+)
+
+func (p *Parser) appendNumber(dst, text []byte) ([]byte, error) {
+	plain := text
+	if p.Style != Standard {
+		point := byte('.')
+		if p.Style == DecimalComma {
+			point = ','
+		}
+		if plain, _ = respell(p.buffer[:0], text, point); plain != nil {
+			p.buffer = plain
+		}
+	}
+	dst, err := p.exact(dst, plain)
+	if err == nil {
+		return dst, nil
+	}
+	cause := errors.Unwrap(err)
+	if _, ok := parse.ParseNumber(plain); !ok && isNumber(text) {
+		cause = errDecimalMark
+	} else if errors.Is(cause, parse.ErrRounded) {
+		cause = fmt.Errorf("%w; read it as a decimal, or round it with --type COLUMN=%s", cause, p.Type)
+	}
+	return dst, parse.NewError(text, p.Type, cause)
+}
+
+func (p *Parser) appendMoment(dst, text []byte) (_ []byte, err error) {
+	d, order := p.rules.readDate(text), 0
+	if p.Style == MonthFirst {
+		order = 1
+	}
+	switch {
+	case d.fits == 0 && p.rules.DateFormat != nil:
+		err = errDateFormat
+	case d.fits == 0:
+		return p.exact(dst, text)
+	case d.fits&(asDayFirst<<order) == 0, d.marks&sawShortYear != 0, p.Style == Standard && d.marks&sawDayMonth != 0:
+		err = errDateOrder
+	default:
+		dst, err = d.moments[order].Append(dst, p.Type)
+	}
+	if err != nil {
+		return dst, parse.NewError(text, p.Type, err)
+	}
+	return dst, nil
+}
+
+// IsValue reports whether text is a number, a date or a boolean in some spelling.
+func (r *Rules) IsValue(text []byte) bool {
+	var t Tally
+	r.Add(&t, text)
+	return t.seen&sawValue != 0 && !t.Final()
+}
