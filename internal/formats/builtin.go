@@ -6,10 +6,10 @@ import (
 	"io"
 
 	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/csv"
 	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/json"
 	"github.com/inlay/inlay/internal/parquet/codec"
-	"github.com/inlay/inlay/internal/textin"
 	"github.com/inlay/inlay/internal/textout"
 )
 
@@ -17,11 +17,11 @@ import (
 var (
 	CSV = &Format{
 		Name: "csv", Extensions: []string{"csv", "txt"}, Untyped: true,
-		OpenText: unread, NewWriter: textWriter(textout.NewCSVWriter, ""),
+		OpenText: csv.Open, NewWriter: textWriter(textout.NewCSVWriter, ""),
 	}
 	tsv = &Format{
 		Name: "tsv", Extensions: []string{"tsv", "tab"}, Untyped: true, Delimiter: "\t",
-		OpenText: unread, NewWriter: textWriter(textout.NewCSVWriter, "\t"),
+		OpenText: csv.Open, NewWriter: textWriter(textout.NewCSVWriter, "\t"),
 	}
 	JSON = &Format{
 		Name: "json", Extensions: []string{"json"}, Untyped: true,
@@ -54,8 +54,4 @@ func textWriter(
 		}
 		return w, nil
 	}
-}
-
-func unread(context.Context, textin.Input, textin.Options) (column.Source, error) {
-	return nil, errs.Unsupportedf("this format cannot be read yet")
 }
