@@ -91,10 +91,8 @@ func TestAStageThatOutgrowsMemoryKeepsItsRows(t *testing.T) {
 		t.Error("the rows are still in memory")
 	}
 	for range 2 {
-		rows, err := stage.Reader()
-		must(t, err)
 		next := int64(0)
-		must(t, column.Each(rows, func(b *column.Batch) error {
+		must(t, column.Each(stage.Read(t.Context()), func(b *column.Batch) error {
 			if first := column.IntOf(b.Columns[0].Value(0)); first != next {
 				t.Fatalf("row %d holds %d", next, first)
 			}

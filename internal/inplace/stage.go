@@ -30,7 +30,7 @@ func NewStage(ctx context.Context, name string, schema *column.Schema, options w
 	return &Stage{ctx: ctx, name: name, options: options, held: column.NewBatch(schema)}
 }
 
-// Add takes over a batch. It must not follow Pour or Reader.
+// Add takes over a batch. It must not follow Pour or Read.
 func (s *Stage) Add(b *column.Batch) (err error) {
 	s.rows += int64(b.Rows)
 	if s.writer != nil {
@@ -62,7 +62,7 @@ func (s *Stage) Pour(w *write.Writer, schema *column.Schema) error {
 		return adapt.Locate(err, s.name, 0)
 	}
 	if s.writer == nil {
-		return column.Each(m.Reader(column.ReaderOf(s.held.Slice(0, s.held.Rows)), s.name), w.Write)
+		return column.Each(m.Reader(s.Read(s.ctx), s.name), w.Write)
 	}
 	if err := s.finish(); err != nil {
 		return err
@@ -70,16 +70,21 @@ func (s *Stage) Pour(w *write.Writer, schema *column.Schema) error {
 	return copyGroups(w, s.spilled, 0, len(s.spilled.Meta.RowGroups), m)
 }
 
-// Reader returns the rows. It may be called again.
-func (s *Stage) Reader() (column.Reader, error) {
+// Read returns the rows. It may be called again.
+func (s *Stage) Read(ctx context.Context) column.Reader {
 	if s.writer == nil {
-		return column.ReaderOf(s.held.Slice(0, s.held.Rows)), nil
+		return column.ReaderOf(s.held.Slice(0, s.held.Rows))
 	}
 	if err := s.finish(); err != nil {
-		return nil, err
+		return failedReader{err}
 	}
-	return s.spilled.Reader(s.ctx), nil
+	return s.spilled.Reader(ctx)
 }
+
+type failedReader struct{ err error }
+
+func (r failedReader) Next() (*column.Batch, error) { return nil, r.err }
+func (failedReader) Close()                         {}
 
 func (s *Stage) finish() (err error) {
 	if s.spilled == nil {
