@@ -78,19 +78,6 @@ func (d *dictionary) translate(out []int32, v *column.Vector) {
 	}
 }
 
-// mapKnown sets out[i] to remap[in[i]] up to the first that is unmapped, and returns how many it set.
-func mapKnown(out, in, remap []int32) int {
-	out = out[:len(in)]
-	for i, index := range in {
-		entry := remap[index]
-		if entry < 0 {
-			return i
-		}
-		out[i] = entry
-	}
-	return len(in)
-}
-
 func (d *dictionary) remap(source *column.Dictionary) []int32 {
 	if d.remaps == nil {
 		d.remaps = new(column.DictionaryCache[[]int32])

@@ -14,7 +14,7 @@ import (
 func (w *Writer) hold(s parquet.Span) error {
 	var ranges []storage.Range
 	for leaf := range w.settings {
-		c, ok := sourceOf(s, leaf)
+		c, ok := s.Source(leaf)
 		if !ok {
 			continue
 		}

@@ -153,3 +153,22 @@ func TestBloomFilterHoldsItsValuesAndFitsThem(t *testing.T) {
 		}
 	}
 }
+
+func TestBlocksMapAsSingleIndicesDo(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 5))
+	for range 2000 {
+		remap := make([]int32, rng.IntN(1<<rng.IntN(8))+1)
+		for i := range remap {
+			remap[i] = rng.Int32N(100) - 1
+		}
+		in := runsAndNoise(rng, len(remap))
+		got, want := make([]int32, len(in)), make([]int32, len(in))
+		if mapKnown(got, in, remap) != mapEach(want, in, remap) || !slices.Equal(got, want) {
+			t.Fatalf("%v through %v gave %v", in, remap, got)
+		}
+		bad := rng.IntN(len(in))
+		if in[bad] = pick(rng, -1, int32(len(remap))); mapBlocks(got, in, remap) > bad {
+			t.Fatalf("index %d passed for %d entries", in[bad], len(remap))
+		}
+	}
+}

@@ -2,6 +2,7 @@ package write
 
 import (
 	"bytes"
+	"context"
 	"slices"
 
 	"github.com/inlay/inlay/internal/column"
@@ -33,16 +34,26 @@ type piece struct {
 }
 
 // rebuild plans the job's chunks page by page, or returns errIrregular.
-func (j *job) rebuild() error {
+func (j *job) rebuild(ctx context.Context) error {
 	all := j.deal.all()
 	stored, err := loadChunk(j.source, all.From, all.To)
 	if err != nil {
 		return err
 	}
+	plain, err := stored.wasteful()
+	if err != nil {
+		return err
+	}
+	if plain && j.deal.spans[0].Whole() && stored.codedEntries == j.source.Meta.MetaData.NumValues {
+		// No page can be kept, and new ones, being larger, compress better.
+		defer stored.release()
+		j.encoding = Plain
+		return j.encode(ctx, stored.dictionary)
+	}
 	j.v2 = stored.pages[0].Header.Type == format.DataPageV2
 	pieces := make([]piece, len(j.deal.spans))
 	for i, s := range j.deal.spans {
-		pieces[i] = piece{job: j, stored: stored, span: s}
+		pieces[i] = piece{job: j, stored: stored, span: s, plain: plain}
 		if err := pieces[i].plan(); err != nil {
 			return err
 		}
@@ -63,16 +74,7 @@ func (j *job) rebuild() error {
 	return nil
 }
 
-func (c *storedChunk) release() {
-	for _, p := range c.pages {
-		p.release()
-	}
-	if c.dictionaryPage != nil {
-		c.dictionaryPage.release()
-	}
-}
-
-func (p *piece) plan() (err error) {
+func (p *piece) plan() error {
 	for _, from := range p.stored.pages {
 		if from.to > p.span.From && from.from < p.span.To {
 			p.from = append(p.from, from)
@@ -82,15 +84,10 @@ func (p *piece) plan() (err error) {
 	if i := slices.IndexFunc(p.from, func(from *storedPage) bool { return !from.coded() }); i >= 0 {
 		coded = p.from[:i]
 	}
-	switch {
-	case len(coded) == 0:
-	case p.span.Whole():
-		err = p.judgeDictionary(coded)
-	default:
-		err = p.trimDictionary(coded)
-	}
-	if err != nil {
-		return err
+	if len(coded) > 0 && !p.plain && !p.span.Whole() {
+		if err := p.trimDictionary(coded); err != nil {
+			return err
+		}
 	}
 	if len(coded) > 0 && !p.plain {
 		p.first = p.addTask(p.stored.dictionaryPage, p.makeDictionary)
@@ -107,25 +104,17 @@ func (p *piece) addTask(from *storedPage, run func() (page, error)) *page {
 	return t.page
 }
 
-// judgeDictionary decides by the page headers whether a whole chunk's dictionary pays.
-func (p *piece) judgeDictionary(coded []*storedPage) error {
-	values, h := 0, &p.stored.dictionaryPage.Header
-	for _, from := range coded {
-		values += int(from.Header.NumValues)
+// wasteful reports, by the page headers, whether the dictionary is large and does not pay.
+func (c *storedChunk) wasteful() (bool, error) {
+	if c.dictionaryPage == nil {
+		return false, nil
 	}
-	if h.UncompressedPageSize < smallDictionary || paysAt(int(h.NumValues), int(h.UncompressedPageSize), values) {
-		return nil
+	entries, size := int(c.dictionaryPage.Header.NumValues), int(c.dictionaryPage.Header.UncompressedPageSize)
+	if size < smallDictionary || paysAt(entries, size, int(c.codedEntries)) {
+		return false, nil
 	}
-	if err := p.stored.decodeDictionary(); err != nil {
-		return err
-	}
-	if p.plain = evenlySized(&p.stored.dictionary.Values); p.plain && len(coded) == len(p.from) {
-		// No page can be kept, and new ones, being larger, compress better.
-		p.stored.release()
-		p.encoding = Plain
-		return errIrregular
-	}
-	return nil
+	err := c.decodeDictionary()
+	return err == nil && evenlySized(&c.dictionary.Values), err
 }
 
 // evenlySized reports whether no entry is so long that repeating it could swell a page.

@@ -129,23 +129,13 @@ func (d *deal) decode() error {
 // A chunk that has sealed a page without one stays without.
 func (w *Writer) inheritBlooms(s parquet.Span) {
 	for leaf := range w.settings {
-		if c, ok := sourceOf(s, leaf); ok && hasBloom(c) && w.settings[leaf].canBloom() {
+		if c, ok := s.Source(leaf); ok && hasBloom(c) && w.settings[leaf].canBloom() {
 			w.settings[leaf].bloom = true
 		}
 	}
 }
 
 func hasBloom(c parquet.Chunk) bool { return c.Meta.MetaData.BloomFilterOffset.Value > 0 }
-
-// sourceOf returns the chunk that a leaf of the span is made from, if there is one.
-func sourceOf(s parquet.Span, leaf int) (parquet.Chunk, bool) {
-	if s.Map != nil {
-		if leaf = s.Map.Source(leaf); leaf < 0 {
-			return parquet.Chunk{}, false
-		}
-	}
-	return s.File.Chunk(s.RowGroup, leaf), true
-}
 
 // sortOrder is the row group's sort order, up to the first key that the span drops or changes.
 func sortOrder(s parquet.Span) (order []format.SortingColumn) {

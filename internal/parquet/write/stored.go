@@ -22,7 +22,9 @@ type storedChunk struct {
 	parquet.Chunk
 	dictionaryPage *storedPage // nil if none of the pages needs one
 	dictionary     column.Dictionary
+	pooled         []byte // the dictionary's memory, if it is ours
 	pages          []*storedPage
+	codedEntries   int64               // in the whole chunk, or a bound on them
 	index          *format.ColumnIndex // nil if there is none to trust
 }
 
@@ -45,9 +47,9 @@ func loadChunk(source parquet.Chunk, from, to int64) (*storedChunk, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, r := &storedChunk{Chunk: source}, source.Pages()
+	c, r := &storedChunk{Chunk: source, codedEntries: source.Meta.MetaData.NumValues}, source.Pages()
 	defer r.Close()
-	var row int64
+	var row, entries int64
 	for number := 0; row < to; {
 		header, err := r.NextHeader()
 		if err == io.EOF {
@@ -63,6 +65,10 @@ func loadChunk(source parquet.Chunk, from, to int64) (*storedChunk, error) {
 			c.dictionaryPage = p
 			continue
 		}
+		if !p.coded() {
+			c.codedEntries = min(c.codedEntries, entries)
+		}
+		entries += int64(p.Header.NumValues)
 		rows, err := c.rowsOf(p, offsets, func() (*parquet.Page, error) { return header, r.ReadBody() })
 		if err != nil {
 			return nil, err
@@ -176,11 +182,30 @@ func (c *storedChunk) decompress(p *parquet.Page) ([]byte, error) {
 	return c.Decompress(borrow[byte](int(p.Header.UncompressedPageSize) + encoding.Padding)[:0], p)
 }
 
+// decodeDictionary puts entries of a fixed width in pooled memory, as they are their page's very bytes.
 func (c *storedChunk) decodeDictionary() (err error) {
-	if c.dictionary.ID == 0 {
-		c.dictionary, err = c.DecodeDictionary(&c.dictionaryPage.Page)
+	p, width := &c.dictionaryPage.Page, c.Leaf.Type.Width()
+	size := int(p.Header.NumValues) * width
+	switch h := &p.Header; {
+	case c.dictionary.ID != 0:
+	case width > 0 && size == int(h.UncompressedPageSize) && (h.Encoding == format.Plain || h.Encoding == format.PlainDictionary):
+		c.pooled, err = c.decompress(p)
+		c.dictionary = column.Dictionary{ID: column.NewDictionaryID(), Values: column.Values{Width: width, Data: c.pooled}}
+	default:
+		c.dictionary, err = c.DecodeDictionary(p)
 	}
 	return err
+}
+
+func (c *storedChunk) release() {
+	for _, p := range c.pages {
+		p.release()
+	}
+	if c.dictionaryPage != nil {
+		c.dictionaryPage.release()
+	}
+	recycle(c.pooled)
+	c.pooled, c.dictionary = nil, column.Dictionary{}
 }
 
 // decode passes use a view of those of a page's rows that lie in a span.

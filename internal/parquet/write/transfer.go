@@ -3,6 +3,7 @@ package write
 import (
 	"context"
 
+	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/parquet"
 	"github.com/inlay/inlay/internal/parquet/codec"
 	"github.com/inlay/inlay/internal/storage"
@@ -86,7 +87,7 @@ func (d *deal) jobs() (jobs []job, fits bool) {
 		j := &jobs[i]
 		*j = job{settings: w.settings[i], deal: d, index: i, route: encoded}
 		var stored bool
-		if j.source, stored = sourceOf(s, i); d.supplied[i] != nil {
+		if j.source, stored = s.Source(i); d.supplied[i] != nil {
 			j.route = supplied
 		} else if stored {
 			j.choose(s, w.options.PageBytes > 0 || w.options.PageVersion > 0)
@@ -172,7 +173,7 @@ func (j *job) appendReads(ranges []storage.Range) []storage.Range {
 		return ranges
 	}
 	reads := []storage.Range{c.OffsetIndexExtent(), c.ColumnIndexExtent()}
-	if j.route != copied && 4*j.deal.all().Rows() >= c.Rows() && !c.File.ShortChunkSizes() {
+	if j.route == rebuilt && 4*j.deal.all().Rows() >= c.Rows() && !c.File.ShortChunkSizes() {
 		if pages, err := c.Extent(); err == nil { // If not, reading them fails in the same way.
 			reads = append(reads, pages)
 		}
@@ -186,22 +187,21 @@ func (j *job) appendReads(ranges []storage.Range) []storage.Range {
 }
 
 // plan sets the job's tasks and results.
-func (j *job) plan(ctx context.Context) (err error) {
-	var chunks []*chunk
+func (j *job) plan(ctx context.Context) error {
 	switch j.route {
 	case supplied:
-		chunks = append(chunks, j.deal.supplied[j.index])
+		j.done(j.deal.supplied[j.index])
+		return nil
 	case copied:
-		chunks = make([]*chunk, 1)
-		chunks[0], err = copyChunk(j.source)
+		c, err := copyChunk(j.source)
+		j.done(c)
+		return err
 	case rebuilt:
-		if err = j.rebuild(); err != errIrregular {
+		if err := j.rebuild(ctx); err != errIrregular {
 			return err
 		}
-		fallthrough
-	default:
-		chunks, err = j.encode(ctx)
 	}
-	j.results = func() []*chunk { return chunks }
-	return err
+	return j.encode(ctx, column.Dictionary{})
 }
+
+func (j *job) done(chunks ...*chunk) { j.results = func() []*chunk { return chunks } }

@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package write
+
+func mapBlocks(_, _, _ []int32) int { return 0 }
