@@ -5,3 +5,5 @@ package render
 func joinPieces(out []byte, at int, ends []int, runs []run) { joinPortable(out, at, ends, runs) }
 
 func (s *byteSet) index(text []byte) int { return s.indexPortable(text) }
+
+func putDoubles(*sheet, []float64) int { return 0 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -81,7 +82,9 @@ func TestEveryType(t *testing.T) {
 }
 
 func TestDoublesMatchStrconv(t *testing.T) {
+	var all []float64
 	check := func(x float64) {
+		all = append(all, x)
 		if got, want := AppendDouble(nil, x), appendAnyFloat(nil, x, 64); string(got) != string(want) {
 			t.Fatalf("%b: got %s, want %s", x, got, want)
 		}
@@ -95,10 +98,20 @@ func TestDoublesMatchStrconv(t *testing.T) {
 	}
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 200_000 {
-		check(math.Float64frombits(r.Uint64()))
+		check(math.Float64frombits(r.Uint64() * uint64(count(r.IntN(8) == 0))))
 		check(math.Ldexp(r.Float64()-0.5, r.IntN(72)-15))
 		check(math.Ldexp(float64(r.Int64N(1<<r.IntN(54))), -r.IntN(40))) // exact, so ties occur
 		check(float64(r.Int64N(1<<r.IntN(54))) / math.Pow10(r.IntN(18)))
+	}
+	// Sorted, nearly all lie in groups that the vector code takes.
+	for _, numbers := range [][]float64{all, slices.Sorted(slices.Values(all))} {
+		pieces := newTable("")
+		style{}.filler(column.DoubleType, frame{"<", ">"})(&pieces, &column.Values{Width: 8, Data: stored(numbers...)})
+		for i, x := range numbers {
+			if got := pieces.piece(int32(i)); string(got) != string(append(AppendDouble([]byte("<"), x), '>')) {
+				t.Fatalf("%v is written %s among others", x, got)
+			}
+		}
 	}
 }
 

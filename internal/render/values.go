@@ -82,19 +82,19 @@ func (s style) numberFiller(t column.Type, f frame) filler {
 	}
 	switch {
 	case t == column.DoubleType && s.json:
-		return fillNumbers(f, putJSONDouble)
+		return fillNumbers(f, putJSONDouble, putDoubles)
 	case t == column.DoubleType:
-		return fillNumbers(f, putDouble)
+		return fillNumbers(f, putDouble, putDoubles)
 	case t == column.Int64Type:
-		return fillNumbers(f, putInt)
+		return fillNumbers(f, putInt, nil)
 	case t.IsInteger() && t.Physical == column.Int32 && !t.Unsigned:
-		return fillNumbers(f, func(out *slot, n int32) int { return putInt(out, int64(n)) })
+		return fillNumbers(f, func(out *slot, n int32) int { return putInt(out, int64(n)) }, nil)
 	case t == column.BoolType:
-		return fillNumbers(f, putBool)
+		return fillNumbers(f, putBool, nil)
 	case t.Logical == column.Timestamp && t.Physical == column.Int64:
-		return fillNumbers(inQuotes, timestampPutter(t))
+		return fillNumbers(inQuotes, timestampPutter(t), nil)
 	case t == column.DateType:
-		return fillNumbers(inQuotes, func(out *slot, days int32) int { return len(AppendDate(out[:0], int64(days))) })
+		return fillNumbers(inQuotes, func(out *slot, days int32) int { return len(AppendDate(out[:0], int64(days))) }, nil)
 	}
 	return nil
 }
@@ -109,23 +109,46 @@ func putJSONDouble(out *slot, x float64) int {
 }
 
 // glue is what lies between two values: the end of one frame and the start of the next.
-func (f frame) glue() []byte { return slices.Grow([]byte(f.after+f.before), slack) }
+func (f frame) glue() []byte { return slices.Grow([]byte(f.after+f.before), 2*slack) }
 
-func fillNumbers[T column.Number](f frame, put func(*slot, T) int) filler {
-	glue := f.glue()
+// sheet is room in a table for numbers, and how far it is filled. Assembly knows its layout.
+type sheet struct {
+	out   []byte
+	at    int
+	ends  []int // of the pieces still to come
+	glue  []byte
+	after int // the length of the frame's end
+}
+
+// fillNumbers writes with bulk, if there is one, and with put the groups that bulk leaves.
+func fillNumbers[T column.Number](f frame, put func(*slot, T) int, bulk func(*sheet, []T) int) filler {
+	s := &sheet{glue: f.glue(), after: len(f.after)}
 	return func(t *table, values *column.Values) {
 		numbers := column.As[T](values.Data)
-		out := slices.Grow(append(t.data, f.before...), len(numbers)*(len(slot{})+len(glue))+slack)
-		at, out := len(out), out[:cap(out)]
-		var ends []int
-		t.ends, ends = column.Extend(t.ends, len(numbers))
-		for i, n := range numbers {
-			at += put((*slot)(out[at:]), n)
-			ends[i] = at + len(f.after)
-			at += move(out[at:], glue)
+		out := slices.Grow(append(t.data, f.before...), len(numbers)*(len(slot{})+len(s.glue))+2*slack)
+		s.out, s.at = out[:cap(out)], len(out)
+		t.ends, s.ends = column.Extend(t.ends, len(numbers))
+		for len(numbers) > 0 {
+			n := len(numbers)
+			if bulk != nil {
+				done := bulk(s, numbers)
+				numbers, s.ends, n = numbers[done:], s.ends[done:], min(n-done, 8)
+			}
+			putEach(s, numbers[:n], put)
+			numbers, s.ends = numbers[n:], s.ends[n:]
 		}
-		t.data = out[:at-len(f.before)]
+		t.data = s.out[:s.at-len(f.before)]
 	}
+}
+
+func putEach[T column.Number](s *sheet, numbers []T, put func(*slot, T) int) {
+	at := s.at
+	for i, n := range numbers {
+		at += put((*slot)(s.out[at:]), n)
+		s.ends[i] = at + s.after
+		at += move(s.out[at:], s.glue)
+	}
+	s.at = at
 }
 
 // fillStrings scans the values as one text, so that those without a special byte cost a move.
