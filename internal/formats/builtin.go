@@ -5,11 +5,14 @@ import (
 	"context"
 	"io"
 
+	"github.com/inlay/inlay/internal/avro"
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/csv"
 	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/json"
 	"github.com/inlay/inlay/internal/parquet/codec"
+	"github.com/inlay/inlay/internal/storage"
+	"github.com/inlay/inlay/internal/textin"
 	"github.com/inlay/inlay/internal/textout"
 )
 
@@ -55,3 +58,19 @@ func textWriter(
 		return w, nil
 	}
 }
+
+var avroFormat = &Format{
+	Name: "avro", Extensions: []string{"avro"}, Magics: []string{"Obj\x01"},
+	OpenFile: func(ctx context.Context, f storage.File, _ textin.Options) (column.Source, error) {
+		return avro.Open(ctx, f)
+	},
+	NewWriter: func(ctx context.Context, out io.Writer, schema *column.Schema, o WriterOptions) (column.Writer, error) {
+		w, err := avro.NewWriter(ctx, out, schema, o.Compression)
+		if err != nil {
+			return nil, err
+		}
+		return w, nil
+	},
+}
+
+func init() { Register(avroFormat) }

@@ -84,7 +84,7 @@ func (r *reader) Next() (*column.Batch, error) {
 			break
 		}
 		if r.err = r.accept(&out); out.batch.Rows > 0 && (r.err == nil || r.source.options.Live) {
-			return r.project(out.batch), nil
+			return out.batch.Select(r.schema, r.fields), nil
 		}
 		out.batch.Release()
 	}
@@ -107,21 +107,6 @@ func (r *reader) accept(out *outcome) error {
 		}
 	}
 	return nil
-}
-
-func (r *reader) project(b *column.Batch) *column.Batch {
-	if r.fields == nil {
-		return b
-	}
-	defer b.Release()
-	columns := make([]column.Vector, 0, len(r.schema.Leaves))
-	for _, i := range r.fields {
-		f := b.Schema.Fields[i]
-		columns = append(columns, b.Columns[f.First:f.End]...)
-	}
-	view := b.View(r.schema, b.Rows, columns)
-	view.NextLine = b.NextLine
-	return view
 }
 
 func (r *reader) Close() { r.pass.close() }

@@ -76,7 +76,7 @@ func (s *strips) of(b *column.Batch, first, end int) iter.Seq[[]column.Vector] {
 		s.at, _ = column.Extend(s.at[:0], end)
 		s.views, _ = column.Extend(s.views[:0], end)
 		clear(s.at)
-		step := min(max(8192/(end-first), 64), 512)
+		step := min(max(8192/(end-first), 128), 512)
 		for left := b.Rows; left > 0; left -= step {
 			for i := first; i < end; i++ {
 				v, from := &b.Columns[i], s.at[i]

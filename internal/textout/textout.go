@@ -65,27 +65,18 @@ func NewJSONWriter(ctx context.Context, out io.Writer, s *column.Schema, o Optio
 
 // Writer is a column.Writer of text.
 type Writer struct {
+	*work.Blocks
 	layout
 	options    Options
-	out        io.Writer
 	cacheBytes int
 	cutter     *column.Cutter
-	queue      *work.Queue[block]
 	workers    []worker
-	free       chan []byte
 	started    bool // a row has been submitted
-	written    int64
 }
 
 type worker struct {
 	rows *render.Rows
 	text []byte // before compression
-}
-
-// block is bytes to write, or a request for the count of those written so far.
-type block struct {
-	data   []byte
-	answer chan<- int64
 }
 
 // blockBytes is about the most text in a block, unless one row has more.
@@ -96,12 +87,10 @@ func newWriter(ctx context.Context, out io.Writer, s *column.Schema, o Options, 
 		return nil, errs.Usagef("text cannot be compressed with %s; use gzip or zstd", o.Codec)
 	}
 	threads := work.Threads(ctx)
-	ahead := min(2*threads+2, max(int(work.Memory(ctx)/4/blockBytes), 2))
 	w := &Writer{
-		layout: l, options: o, out: out, cacheBytes: int(work.Memory(ctx)) / 8 / threads,
-		cutter: column.NewCutter(s, blockBytes), workers: make([]worker, threads), free: make(chan []byte, ahead+1),
+		Blocks: work.NewBlocks(ctx, out, blockBytes), layout: l, options: o, cacheBytes: int(work.Memory(ctx)) / 8 / threads,
+		cutter: column.NewCutter(s, blockBytes), workers: make([]worker, threads),
 	}
-	w.queue = work.NewQueue(ctx, ahead, w.commit)
 	if l.header != nil {
 		if err := w.submitText(l.header); err != nil {
 			w.Abort()
@@ -134,48 +123,14 @@ func (w *Writer) submitText(text []byte) error {
 }
 
 func (w *Writer) submit(appendText func(*worker, []byte) []byte) error {
-	return w.queue.Submit(func(i int) (b block, err error) {
+	return w.Submit(func(i int, dst []byte) ([]byte, error) {
 		state := &w.workers[i]
-		select {
-		case b.data = <-w.free:
-		default:
-		}
 		if w.options.Codec == codec.Uncompressed {
-			b.data = appendText(state, b.data)
-			return b, nil
+			return appendText(state, dst), nil
 		}
 		state.text = appendText(state, state.text[:0])
-		b.data, err = codec.Compress(w.options.Codec, w.options.Level, b.data, state.text, codec.Hint{})
-		return b, err
+		return codec.Compress(w.options.Codec, w.options.Level, dst, state.text, codec.Hint{})
 	})
-}
-
-func (w *Writer) commit(b block) (err error) {
-	if b.answer != nil {
-		b.answer <- w.written
-	}
-	if len(b.data) > 0 {
-		_, err = w.out.Write(b.data)
-		w.written += int64(len(b.data))
-		select {
-		case w.free <- b.data[:0]:
-		default:
-		}
-	}
-	return err
-}
-
-// Size waits for the rows given so far to be written, and returns the bytes of output.
-func (w *Writer) Size() (int64, error) {
-	answer := make(chan int64, 1)
-	// The queue reports a failure only to Submit, so keep it fed until the answer is there.
-	err := w.queue.Submit(func(int) (block, error) { return block{answer: answer}, nil })
-	for ; err == nil; err = w.queue.Submit(func(int) (block, error) { return block{}, nil }) {
-		if len(answer) > 0 {
-			return <-answer, nil
-		}
-	}
-	return 0, err
 }
 
 // Finish implements column.Writer.
@@ -190,8 +145,5 @@ func (w *Writer) Finish() error {
 			return err
 		}
 	}
-	return w.queue.Wait()
+	return w.Blocks.Finish()
 }
-
-// Abort implements column.Writer.
-func (w *Writer) Abort() { w.queue.Abort() }

@@ -1,0 +1,161 @@
+// Package avro reads and writes Avro container files. Blocks are decoded into columns,
+// and encoded from them, in parallel.
+package avro
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/errs"
+	"github.com/inlay/inlay/internal/storage"
+	"github.com/inlay/inlay/internal/work"
+)
+
+type source struct {
+	file   storage.File
+	head   head
+	schema *column.Schema
+	nodes  []*node
+}
+
+// Open reads the header of a file, which the caller closes after the last read.
+func Open(_ context.Context, f storage.File) (column.Source, error) {
+	s := &source{file: f}
+	if err := s.readSchema(); err != nil {
+		return nil, &errs.Data{Path: f.Info().Path, Err: err}
+	}
+	return s, nil
+}
+
+func (s *source) readSchema() (err error) {
+	if s.head, err = readHead(s.file); err != nil {
+		return err
+	}
+	if _, err = newUnpacker(s.head.codec); err != nil {
+		return err
+	}
+	parsed, err := parseSchema(s.head.schema)
+	if err != nil {
+		return fmt.Errorf("the schema in the header is invalid: %w", err)
+	}
+	s.schema, s.nodes, err = planRows(parsed)
+	return err
+}
+
+func (s *source) Schema() *column.Schema { return s.schema }
+
+func (s *source) Settle(context.Context) error { return nil }
+
+// One job takes blocks until it has this many, or this many of their bytes or values.
+const jobBlocks, jobBytes, jobValues = 64, 512 << 10, 256 << 10
+
+// reader decodes every field even if few are wanted: to skip a value is to decode it.
+type reader struct {
+	*source
+	ctx        context.Context
+	window     window
+	prefetched int64
+	rows       int64 // in the blocks taken so far
+	free       chan []byte
+	pool       *column.Pool
+	unpackers  []unpacker
+	stream     *work.Stream[*column.Batch]
+	fields     []int
+	selected   *column.Schema
+}
+
+func (s *source) Read(ctx context.Context, fields []int) (column.Reader, error) {
+	threads := work.Threads(ctx)
+	r := &reader{
+		source: s, ctx: ctx, window: window{file: s.file, offset: s.head.size, stride: jobBytes / 4},
+		free: make(chan []byte, threads+1), pool: column.NewPool(s.schema), unpackers: make([]unpacker, threads),
+		fields: fields, selected: s.schema.Select(fields),
+	}
+	work.Progress(ctx, 0, r.window.left())
+	r.stream = work.NewStream(ctx, 2*threads, r.nextJob)
+	return r, nil
+}
+
+func (r *reader) nextJob(context.Context) (work.Job[*column.Batch], error) {
+	var buffer []byte
+	select {
+	case buffer = <-r.free:
+	default:
+	}
+	w := &r.window
+	buffer = slices.Grow(buffer[:0], int(min(w.left(), 2*jobBytes)))
+	w.pending = append(buffer, w.pending...)
+	r.prefetch()
+	var blocks []block
+	start, firstRow := w.offset, r.rows
+	for len(blocks) < jobBlocks && w.offset-start < jobBytes && r.rows-firstRow <= int64(jobValues/(len(r.schema.Leaves)+1)) {
+		b, err := w.block(r.head.sync)
+		if err == io.EOF && len(blocks) > 0 {
+			break
+		} else if err == io.EOF {
+			return nil, err
+		} else if err != nil {
+			return nil, &errs.Data{Path: r.file.Info().Path, Row: r.rows + 1, Err: err}
+		}
+		blocks, r.rows = append(blocks, b), r.rows+b.rows
+	}
+	w.pending = slices.Clone(w.pending) // The buffer now belongs to the job.
+	work.Progress(r.ctx, w.offset-start, 0)
+	return func(worker int) (*column.Batch, error) {
+		b, err := r.decode(worker, blocks, firstRow)
+		select {
+		case r.free <- buffer:
+		default:
+		}
+		return b, err
+	}, nil
+}
+
+// prefetch keeps announced as much as was read so far, so that a look at the start costs little.
+func (r *reader) prefetch() {
+	w := &r.window
+	lead := min(max(w.offset, 2*jobBytes), 16<<20)
+	if from := max(r.prefetched, w.offset); from < w.offset+min(lead, w.left()) {
+		r.prefetched = w.offset + min(2*lead, w.left())
+		r.file.Prefetch([]storage.Range{{Offset: from, Length: r.prefetched - from}})
+	}
+}
+
+func (r *reader) decode(worker int, blocks []block, row int64) (_ *column.Batch, err error) {
+	if r.unpackers[worker] == nil {
+		if r.unpackers[worker], err = newUnpacker(r.head.codec); err != nil {
+			return nil, err
+		}
+	}
+	d := decoder{batch: r.pool.Get()}
+	for _, b := range blocks {
+		data, err := r.unpackers[worker](b.packed)
+		if err != nil {
+			return nil, &errs.Data{Path: r.file.Info().Path, Row: row + 1, Err: fmt.Errorf("cannot unpack a %s block: %w", r.head.codec, err)}
+		}
+		if failure := d.rows(r.nodes, data, b.rows); failure != nil {
+			failure.Path, failure.Row = r.file.Info().Path, row+failure.Row
+			return nil, failure
+		}
+		row += b.rows
+	}
+	return d.batch, nil
+}
+
+func (r *reader) Next() (*column.Batch, error) {
+	for {
+		b, err := r.stream.Next()
+		if err != nil {
+			return nil, err
+		}
+		if b.Rows > 0 {
+			return b.Select(r.selected, r.fields), nil
+		}
+		b.Release()
+	}
+}
+
+func (r *reader) Close() { r.stream.Close() }
