@@ -75,7 +75,7 @@ func (t *table) newDecoder(col *tableColumn, from *finding, budget int) *decoder
 }
 
 // retryAfter is the least number of blocks that are read plainly once a dictionary did not pay.
-const retryAfter = 64
+const retryAfter = 256
 
 // startBlock chooses between a dictionary and plain values, by how the last block went.
 func (d *decoder) startBlock() {
@@ -149,13 +149,19 @@ func (d *decoder) report(w *window, row int, text []byte, cause error) {
 	}
 }
 
+// readFast takes the fast path if there is one. Text has none while it may yet prove to be something else.
+func (d *decoder) readFast(c cells, v *column.Values, row, end int) int {
+	if d.fast == nil || d.parser.Type.Logical == column.String && d.guessing && !d.tally.Final() {
+		return row
+	}
+	return d.fast(d, c, v, row, end)
+}
+
 func (d *decoder) decodePlain(w *window, v *column.Vector) {
 	c, nulls, nullable := w.cells(d.col.position), false, d.col.field.Nullable
 	for row := 0; row < w.rows; row++ {
-		if d.fast != nil && (d.parser.Type.Logical != column.String || !d.guessing || d.tally.Final()) {
-			if row = d.fast(d, c, &v.Values, row, w.rows); row == w.rows {
-				break
-			}
+		if row = d.readFast(c, &v.Values, row, w.rows); row == w.rows {
+			break
 		}
 		from, size := c.span(row)
 		if size > 0 || !nullable {
@@ -225,7 +231,10 @@ func (d *decoder) entry(w *window, c cells, row int) int32 {
 	}
 	d.novel++
 	entry = int32(d.dict.Len())
-	isValue, fits := d.parse(w, row, field, &d.dict.Values)
+	isValue, fits := true, true
+	if d.readFast(c, &d.dict.Values, row, row+1) == row {
+		isValue, fits = d.parse(w, row, field, &d.dict.Values)
+	}
 	if !isValue {
 		entry = nullEntry
 	}

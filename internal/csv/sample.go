@@ -46,7 +46,7 @@ func (t *table) sampleColumn(col *tableColumn, records []record, tally *guess.Ta
 		if null || len(text) == 0 || slices.Contains(t.options.Nulls, string(text)) {
 			continue
 		}
-		if cells++; cells <= 64 && len(text) < 1<<10 {
+		if cells++; len(text) < 1<<10 {
 			distinct[string(text)] = true
 		}
 		if t.rules.Add(tally, text); !tally.Final() || t.rules.IsValue(text) {
@@ -58,7 +58,7 @@ func (t *table) sampleColumn(col *tableColumn, records []record, tally *guess.Ta
 			first = culprit{at, parse.Excerpt(text)}
 		}
 	}
-	col.distinct = cells >= 32 && len(distinct) == min(cells, 64) && len(t.columns) > 32
+	col.distinct = cells >= 32 && 20*len(distinct) > 19*cells
 	if 2*(values+amounts) > cells {
 		col.culprit = first
 	}
@@ -67,7 +67,7 @@ func (t *table) sampleColumn(col *tableColumn, records []record, tally *guess.Ta
 // lookAhead tallies the first block, so that a small input is settled at once and
 // the guess for a large one is good. Of a live input it takes only what has arrived.
 func (t *table) lookAhead(ctx context.Context, h *head, stream *stream) error {
-	rest := io.MultiReader(bytes.NewReader(h.text), stream)
+	rest := io.MultiReader(bytes.NewReader(h.text), stream.Reader)
 	if h.ended {
 		rest = bytes.NewReader(h.text)
 	}
