@@ -58,7 +58,7 @@ func (t *table) sampleColumn(col *tableColumn, records []record, tally *guess.Ta
 			first = culprit{at, parse.Excerpt(text)}
 		}
 	}
-	col.distinct = cells >= 32 && 20*len(distinct) > 19*cells
+	col.distinct = len(t.columns) > 32 && cells >= 32 && 20*len(distinct) > 19*cells
 	if 2*(values+amounts) > cells {
 		col.culprit = first
 	}

@@ -41,7 +41,7 @@ type tableColumn struct {
 	round    bool // floats take the nearest value
 	unnamed  bool
 	ignored  bool // in no schema, and must be empty
-	distinct bool // its first values do not repeat
+	distinct bool // its first values do not repeat, in a table too wide to try a dictionary on each
 	remarks  []guess.Remark
 
 	// These are guarded by table.mu.
