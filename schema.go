@@ -2,8 +2,12 @@ package inlay
 
 import (
 	"context"
+	"strings"
 
 	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/ddl"
+	"github.com/inlay/inlay/internal/formats"
+	"github.com/inlay/inlay/internal/storage"
 )
 
 // SchemaOptions are the options of Schema.
@@ -26,7 +30,20 @@ type Column struct {
 type SchemaResult struct {
 	Columns []Column `json:"columns"`
 	// Tree has the members of nested columns too.
-	Tree *column.Schema `json:"-"`
+	Tree   *column.Schema `json:"-"`
+	source string
+}
+
+// Format spells the schema as a tree, as Parquet's message (parquet), as CREATE TABLE for DuckDB (sql),
+// spark, hive or trino, or as a go struct. An empty name is taken from the first source.
+func (r *SchemaResult) Format(format, name string) (string, error) {
+	if name == "" {
+		name, _, _ = formats.SplitName(storage.Base(strings.TrimRight(storage.Redact(r.source), "/")))
+		if name == "" || strings.ContainsAny(name, "*?[{") {
+			name = "t"
+		}
+	}
+	return ddl.Render(format, name, r.Tree)
 }
 
 // Schema returns the columns of a source. For text, these are the types that reading all of it gives.
@@ -40,7 +57,7 @@ func Schema(ctx context.Context, src Source, opts SchemaOptions) (*SchemaResult,
 		return nil, err
 	}
 	defer table.Close()
-	return &SchemaResult{Columns: describeColumns(table.Schema()), Tree: table.Schema()}, nil
+	return &SchemaResult{Columns: describeColumns(table.Schema()), Tree: table.Schema(), source: src.name()}, nil
 }
 
 func describeColumns(schema *column.Schema) []Column {

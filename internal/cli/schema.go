@@ -3,16 +3,21 @@ package cli
 import (
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/inlay/inlay"
+	"github.com/inlay/inlay/internal/ddl"
 )
 
 func init() { register(newSchemaCommand, newColumnsCommand) }
 
 func newSchemaCommand(a *app) *cobra.Command {
-	var opts inlay.SchemaOptions
+	var (
+		opts            inlay.SchemaOptions
+		notation, table string
+	)
 	cmd := &cobra.Command{
 		Use:     "schema SRC...",
 		GroupID: groupLook,
@@ -29,14 +34,20 @@ give it. The --json form is accepted by --schema, to hold types steady from file
 			if err != nil {
 				return err
 			}
-			return a.print(result, func(w io.Writer) {
-				for _, c := range result.Columns {
-					fmt.Fprintln(w, a.shown(c.Name), c.Type)
-				}
-			})
+			text, err := result.Format(notation, table)
+			if err != nil {
+				return err
+			}
+			if isTerminal(a.stdout) {
+				text = escapeLines(text)
+			}
+			return a.print(result, func(w io.Writer) { fmt.Fprint(w, text) })
 		},
 	}
 	a.readFlags(cmd, &opts.Read)
+	cmd.Flags().StringVar(&notation, "format", "tree", "print as `FORMAT`: "+strings.Join(ddl.Formats(), ", "))
+	cmd.Flags().StringVar(&table, "table", "", "the `NAME` of the table or Go type (default: that of the first source)")
+	completeWith(cmd, "format", ddl.Formats()...)
 	return cmd
 }
 

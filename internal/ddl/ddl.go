@@ -17,9 +17,6 @@ func Formats() []string { return []string{"tree", "parquet", "sql", "spark", "hi
 
 // Render spells a schema as lines of text. name is that of the table or the type.
 func Render(format, name string, s *column.Schema) (string, error) {
-	if name == "" {
-		name = "t"
-	}
 	switch strings.ToLower(format) {
 	case "tree", "":
 		return tree(s), nil

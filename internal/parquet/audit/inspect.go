@@ -20,8 +20,8 @@ type Options struct {
 	Column   string // a leaf, or a field and so all its leaves
 	Pages    bool
 	Summary  bool // leaves out RowGroups
-	// Skipped, if set, tells which row groups to mark.
-	Skipped func(index int) bool
+	// Skipped, if set, tells which row groups of a file to mark.
+	Skipped func(path string, rowGroup int) bool
 }
 
 // Inspect describes files from their footers, and for Pages from their pages too.
@@ -112,7 +112,7 @@ func (in *inspection) addRowGroups(f *parquet.File) error {
 		if g.Index = in.NumRowGroups + i; in.RowGroup != nil && *in.RowGroup != g.Index {
 			continue
 		}
-		g.Skipped = in.Skipped != nil && in.Skipped(g.Index)
+		g.Skipped = in.Skipped != nil && in.Skipped(f.Name, i)
 		for n, leaf := range leaves {
 			c := f.Chunk(i, leaf.First)
 			if totals[n].add(c); in.Summary {

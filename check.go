@@ -1,0 +1,80 @@
+package inlay
+
+import (
+	"context"
+
+	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/dataset"
+	"github.com/inlay/inlay/internal/parquet/audit"
+	"github.com/inlay/inlay/internal/scan"
+	"github.com/inlay/inlay/internal/storage"
+)
+
+// CheckOptions are the options of Check.
+type CheckOptions struct {
+	// FooterOnly reads no pages. It gives all the advice, and finds only faults in footers.
+	FooterOnly bool
+	Resources
+}
+
+// The result of Check, and its parts.
+type (
+	// CheckResult is OK if there are no Problems.
+	CheckResult = audit.Report
+	// Problem is damage, or something untrue in a file's metadata.
+	Problem = audit.Problem
+	// Advice is a way in which sound files could serve better, with the command that does it.
+	Advice = audit.Advice
+)
+
+// Check decodes every value, and verifies CRCs, offsets, counts, statistics and indexes.
+// Files in other formats are read to their ends. Damage is in the result; an error
+// means that the check could not be made.
+func Check(ctx context.Context, src Source, opts CheckOptions) (*CheckResult, error) {
+	ctx = opts.context(ctx)
+	inputs, listing, err := src.inputs(ctx, dataset.FindOptions{})
+	if err != nil {
+		return nil, err
+	}
+	defer listing.Close()
+	files, others, err := auditInputs(inputs)
+	if err != nil {
+		return nil, err
+	}
+	options := audit.CheckOptions{FooterOnly: opts.FooterOnly}
+	for _, part := range src.parts {
+		options.Sources = append(options.Sources, storage.Redact(part.path))
+	}
+	result, err := audit.Check(ctx, files, options)
+	if err != nil || opts.FooterOnly {
+		return result, err
+	}
+	for _, in := range others {
+		rows, cause := readThrough(ctx, in)
+		if result.NumFiles, result.NumRows = result.NumFiles+1, result.NumRows+rows; cause != nil {
+			problem, err := audit.ProblemOf(cause)
+			if err != nil {
+				return nil, err
+			}
+			result.OK, result.Problems = false, append(result.Problems, problem)
+		}
+	}
+	return result, nil
+}
+
+func readThrough(ctx context.Context, in scan.Input) (rows int64, err error) {
+	table, err := scan.Open(ctx, []scan.Input{in}, scan.Options{})
+	if err != nil {
+		return 0, err
+	}
+	defer table.Close()
+	err = table.Attempt(ctx, func() error {
+		rows = 0
+		return column.Each(table.Read(ctx), func(b *column.Batch) error {
+			rows += int64(b.Rows)
+			b.Release()
+			return nil
+		})
+	})
+	return rows, err
+}
