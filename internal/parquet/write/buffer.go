@@ -45,6 +45,17 @@ func reserve[T column.Number](s []T, n int) []T {
 	return grown
 }
 
+// towards is reserve for a buffer that is likely to fill up. Once it is an eighth full it takes
+// its final size, or the columns of a wide table would all leave every smaller size behind.
+func towards[T column.Number](s []T, n, full int) []T {
+	if need := len(s) + n; need > cap(s) && need > full/8 && need <= full {
+		grown := append(borrow[T](full)[:0], s...)
+		recycle(s)
+		return grown
+	}
+	return reserve(s, n)
+}
+
 // extend is column.Extend on pooled memory.
 func extend[T column.Number](s []T, n int) (whole, added []T) {
 	whole = reserve(s, n)[:len(s)+n]
@@ -69,6 +80,9 @@ func reserveValues(v *column.Values, count, size int) {
 		v.Offsets = reserve(v.Offsets, count+1)
 	}
 }
+
+// dataBytes is the size of values without their offsets.
+func dataBytes(v *column.Values) int { return v.Size() - 4*max(len(v.Offsets)-1, 0) }
 
 func recycleValues(v *column.Values) {
 	recycle(v.Data)

@@ -17,8 +17,6 @@ type encoder struct {
 
 	open     column.Vector // the page being filled: Index if coded, else Values
 	openRows int
-	// lastIndices and lastBytes are what the last page came to, and the next one reserves.
-	lastIndices, lastBytes int
 
 	pages     []*page
 	codedPage bool  // one of them needs the dictionary
@@ -135,26 +133,25 @@ func (e *encoder) addIndices(v *column.Vector) {
 	if n == 0 {
 		return
 	}
-	if e.open.Index == nil {
-		e.open.Index = reserve(e.open.Index, e.lastIndices)
-	}
 	var out []int32
-	e.open.Index, out = extend(e.open.Index, n)
+	e.open.Index, out = extend(towards(e.open.Index, n, pageEntries), n)
 	e.dictionary.encode(out, v)
 	e.values += n
 }
 
 func (e *encoder) addValues(v *column.Vector) {
 	values := &e.open.Values
-	if values.Data == nil {
-		values.Data = reserve(values.Data, e.lastBytes+e.lastBytes/16)
+	n, full := v.NumValues(), e.pageBytes
+	if values.Width > 0 {
+		full = min(full+values.Width-1, pageEntries*values.Width) / values.Width * values.Width
 	}
-	switch n := v.NumValues(); {
+	values.Data = towards(values.Data, max(n*values.Width, dataBytes(&v.Values)), min(full, DefaultPageBytes))
+	switch {
 	case n == 0:
 	case v.Coded():
 		gatherValues(values, &v.Dict.Values, v.Index)
 	default:
-		reserveValues(values, n, v.Values.Size())
+		reserveValues(values, n, dataBytes(&v.Values))
 		values.AddAll(&v.Values)
 	}
 }
@@ -199,7 +196,6 @@ func (e *encoder) sealOpen() {
 	}
 	v, rows, p, size := e.open, e.openRows, new(page), e.openBytes()
 	e.open, e.openRows = column.Vector{Values: column.Values{Width: v.Values.Width}}, 0
-	e.lastIndices, e.lastBytes = len(v.Index), len(v.Values.Data)
 	var entries *column.Values
 	if e.coded {
 		entries, e.codedPage = &e.dictionary.values, true
