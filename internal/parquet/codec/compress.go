@@ -13,6 +13,8 @@ import (
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
+
+	"github.com/inlay/inlay/internal/parquet/codec/pagezstd"
 )
 
 // Compress appends the compressed form of src to dst. It is safe for concurrent use.
@@ -68,7 +70,10 @@ func compressStream(pool *sync.Pool, dst, src []byte, create func() (streamWrite
 	return out.Bytes(), err
 }
 
-func compressZstd(dst, src []byte, level int, _ Hint) (_ []byte, err error) {
+func compressZstd(dst, src []byte, level int, hint Hint) (_ []byte, err error) {
+	if level == 0 && len(src) <= pagezstd.MaxSize {
+		return pagezstd.Append(dst, src, hint.Width), nil
+	}
 	speed := zstd.EncoderLevelFromZstd(level)
 	encoder, ok := zstdWriters[speed].Get().(*zstd.Encoder)
 	if !ok {
