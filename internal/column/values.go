@@ -165,23 +165,40 @@ var lastDictionaryID atomic.Uint64
 // NewDictionaryID returns an ID that no other dictionary has.
 func NewDictionaryID() uint64 { return lastDictionaryID.Add(1) }
 
-// DictionaryCache keeps work on the few dictionaries that one column alternates between
+// DictionaryCache keeps work on the dictionaries that one column alternates between
 // when several workers produce its batches. The zero value is ready.
 type DictionaryCache[T any] struct {
-	ids    [4]uint64
-	values [4]T
-	used   [4]uint64
-	clock  uint64
+	slots []*cacheSlot[T] // the one used last comes first
+	// gone are the IDs evicted last. If one comes back, there are more workers than slots.
+	gone []uint64
+	room int
 }
+
+type cacheSlot[T any] struct {
+	id    uint64
+	value T
+}
+
+// maxCachedDictionaries bounds a cache's growth.
+const maxCachedDictionaries = 64
 
 // Get returns the slot for a dictionary. If it is not known, the slot holds what an evicted
 // dictionary left there, whose memory the caller may reuse.
 func (c *DictionaryCache[T]) Get(id uint64) (slot *T, known bool) {
-	i := slices.Index(c.ids[:], id)
+	i := slices.IndexFunc(c.slots, func(s *cacheSlot[T]) bool { return s.id == id })
 	if known = i >= 0; !known {
-		i = slices.Index(c.used[:], slices.Min(c.used[:]))
+		if slices.Contains(c.gone, id) {
+			c.room++
+		}
+		if len(c.slots) < min(2+c.room, maxCachedDictionaries) {
+			c.slots = append(c.slots, new(cacheSlot[T]))
+		} else {
+			c.gone = append(c.gone[max(len(c.gone)-maxCachedDictionaries+1, 0):], c.slots[len(c.slots)-1].id)
+		}
+		i = len(c.slots) - 1
 	}
-	c.clock++
-	c.ids[i], c.used[i] = id, c.clock
-	return &c.values[i], known
+	found := c.slots[i]
+	copy(c.slots[1:i+1], c.slots[:i])
+	c.slots[0], found.id = found, id
+	return &found.value, known
 }
