@@ -77,23 +77,6 @@ func stepOf(t column.Type) *big.Rat {
 	return big.NewRat(1, 1)
 }
 
-// decodeCount sets n to the steps that a stored value counts.
-func decodeCount(n *big.Int, t column.Type, value []byte) *big.Int {
-	switch {
-	case t.Unsigned:
-		return n.SetUint64(word(value))
-	case t.Physical == column.Int32 || t.Physical == column.Int64:
-		return n.SetInt64(column.IntOf(value))
-	case t.Physical == column.Int96:
-		seconds, nanos := column.Int96Time(value)
-		return n.Add(n.Mul(n.SetInt64(seconds), big.NewInt(1e9)), big.NewInt(nanos))
-	}
-	if n.SetBytes(value); len(value) > 0 && value[0] >= 0x80 {
-		n.Sub(n, powerOfTwo(8*len(value)))
-	}
-	return n
-}
-
 func powerOfTwo(exponent int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(exponent)) }
 
 // countRange returns the least and the most that a type's storage holds, or around n if it has no limit.
@@ -110,7 +93,7 @@ func countRange(t column.Type, n *big.Int) (least, most *big.Int) {
 	return new(big.Int).Neg(half), half.Sub(half, big.NewInt(1))
 }
 
-// encodeCount is the reverse of decodeCount, for n within countRange.
+// encodeCount is the reverse of column.BigIntOf, for n within countRange.
 func encodeCount(t column.Type, n *big.Int) []byte {
 	le := binary.LittleEndian
 	if t.Physical == column.Int96 {
@@ -158,7 +141,7 @@ func floatReader(t column.Type) func([]byte) float64 {
 	divisor := stepOf(t).Denom()
 	small, accuracy := divisor.Float64()
 	return func(value []byte) float64 {
-		if decodeCount(&n, t, value).BitLen() <= 53 && accuracy == big.Exact {
+		if column.BigIntOf(&n, t, value).BitLen() <= 53 && accuracy == big.Exact {
 			return float64(n.Int64()) / small
 		}
 		x, _ := exact.SetFrac(&n, divisor).Float64()
@@ -183,8 +166,8 @@ func orderCounts(a, b column.Type) order {
 	}
 	var n, left, right big.Int
 	return func(x, y []byte) int {
-		left.Mul(decodeCount(&n, a, x), up)
-		return left.Cmp(right.Mul(decodeCount(&n, b, y), down))
+		left.Mul(column.BigIntOf(&n, a, x), up)
+		return left.Cmp(right.Mul(column.BigIntOf(&n, b, y), down))
 	}
 }
 

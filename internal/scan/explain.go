@@ -65,6 +65,7 @@ func (t *Table) Plan(ctx context.Context) (groups []GroupPlan, err error) {
 // account gathers what Options.Explain is told when the table closes. A nil account gathers nothing.
 type account struct {
 	bytesRead atomic.Int64
+	columns   int // the most that a walk wanted
 	groups    []GroupPlan
 	noted     map[groupKey]bool // a table may be walked more than once
 }
@@ -107,6 +108,12 @@ func (a *account) note(u *unit, outcome filter.Outcome) {
 	}
 }
 
+func (a *account) want(to view) {
+	if a != nil {
+		a.columns = max(a.columns, len(to.schema.Leaves))
+	}
+}
+
 // explain reports once on all the walks.
 func (t *Table) explain() {
 	a, say := t.account, t.options.Explain
@@ -118,7 +125,7 @@ func (t *Table) explain() {
 	for _, m := range t.members {
 		size, groups = size+m.Info.Size, groups+m.RowGroups
 	}
-	columns := fmt.Sprintf("columns: %d of %d chosen", len(t.output.schema.Leaves), len(t.united.Leaves))
+	columns := fmt.Sprintf("columns: %d of %d chosen", a.columns, len(t.united.Leaves))
 	if t.query.filter != nil {
 		columns += fmt.Sprintf(", %d tested", len(t.query.filter.Predicate.Leaves()))
 	}

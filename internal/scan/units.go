@@ -43,6 +43,7 @@ type units struct {
 }
 
 func (t *Table) newUnits(ctx context.Context, to view, w window) *units {
+	t.account.want(to)
 	s := &units{ctx: ctx, window: w, open: map[*openMember]bool{}}
 	s.opened = eachMember(ctx, s.skipMembers(t), func(m *member) (_ *openMember, err error) {
 		o := &openMember{member: m}
