@@ -30,14 +30,7 @@ func (c Chunk) Rows() int64 { return c.File.Meta.RowGroups[c.RowGroup].NumRows }
 
 // Locate adds the chunk's place to an error about its content, unless it has a place already.
 func (c Chunk) Locate(err error) error {
-	if err == nil {
-		return nil
-	}
-	var (
-		read readError
-		data *errs.Data
-	)
-	if errors.As(err, &read) || errors.As(err, &data) {
+	if _, placed := errors.AsType[*errs.Data](err); err == nil || placed || isReadError(err) {
 		return err
 	}
 	return &errs.Data{Path: c.File.Name, RowGroup: new(c.RowGroup), Column: c.Leaf.Path(), Err: err}

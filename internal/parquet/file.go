@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
+	"sync"
 	"sync/atomic"
 	"weak"
 
@@ -19,8 +21,8 @@ import (
 // File is a parsed footer and the bytes that it describes. It is safe for concurrent use.
 type File struct {
 	Name    string
-	Source  storage.File // the caller closes it
-	Meta    *format.FileMetaData
+	Source  storage.File         // the caller closes it
+	Meta    *format.FileMetaData // its Schema is shared with other files
 	Schema  *column.Schema
 	NumRows int64 // the sum over the row groups, since some footers declare 0
 
@@ -32,12 +34,36 @@ type File struct {
 
 	layout *layout
 	writer writerVersion
+	memory *footerMemory
+}
+
+// footerMemory holds the metadata of a file's chunks.
+type footerMemory struct {
+	format.Arena
+	bytes []byte
+}
+
+var footerMemories = sync.Pool{New: func() any { return new(footerMemory) }}
+
+// Release lets a later Open reuse the memory of the chunks' metadata, which is most of the cost of
+// opening many small files. It is optional. After it, no Chunk or Span of the file may be used, nor
+// any slice or string that came from one, nor any copy made by With. The rest of Meta stays valid.
+func (f *File) Release() {
+	if f.memory == nil {
+		return
+	}
+	for i := range f.Meta.RowGroups {
+		f.Meta.RowGroups[i].Columns = nil
+	}
+	f.memory.Reset()
+	footerMemories.Put(f.memory)
+	f.memory = nil
 }
 
 // With returns the same footer over another handle of the same file.
 func (f *File) With(source storage.File) *File {
 	reopened := *f
-	reopened.Source = source
+	reopened.Source, reopened.memory = source, nil
 	return &reopened
 }
 
@@ -61,6 +87,9 @@ func layoutOf(elements []format.SchemaElement) (*layout, error) {
 		return nil, err
 	}
 	l := &layout{slices.Clone(elements), schema, column.NewPool(schema)}
+	for i := range elements {
+		l.elements[i].Name = strings.Clone(elements[i].Name)
+	}
 	lastLayout.Store(new(weak.Make(l)))
 	return l, nil
 }
@@ -72,6 +101,12 @@ func (f *File) adopt(meta *format.FileMetaData) (err error) {
 	}
 	if f.layout, err = layoutOf(meta.Schema); err != nil {
 		return err
+	}
+	// These outlive the footer's bytes.
+	meta.Schema, meta.CreatedBy = f.layout.elements, strings.Clone(meta.CreatedBy)
+	for i := range meta.KeyValueMetadata {
+		kv := &meta.KeyValueMetadata[i]
+		kv.Key, kv.Value.Value = strings.Clone(kv.Key), strings.Clone(kv.Value.Value)
 	}
 	f.Meta, f.Schema, f.writer = meta, f.layout.schema, parseWriter(meta.CreatedBy)
 	for i := range meta.RowGroups {
@@ -121,6 +156,11 @@ func inFile(name string, err error) error {
 type readError struct{ error }
 
 func (e readError) Unwrap() error { return e.error }
+
+func isReadError(err error) bool {
+	_, is := errors.AsType[readError](err)
+	return is
+}
 
 func (f *File) readAt(p []byte, offset int64) error {
 	if err := storage.ReadFull(f.Source, p, offset); err != nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sort"
 
 	"github.com/inlay/inlay/internal/errs"
@@ -43,7 +44,7 @@ func Open(source storage.File) (*File, error) {
 		if size = currentSize(source, size); size < 0 || size == previous && attempt > 0 {
 			break
 		}
-		if read := (readError{}); size == previous && errors.As(err, &read) {
+		if size == previous && isReadError(err) {
 			break
 		}
 		f, err = open(source, size)
@@ -135,8 +136,10 @@ func (f *File) diagnose(tail []byte) error {
 func (f *File) readFooter(declared int64, tail []byte) (*format.FileMetaData, error) {
 	const firstStep = 16 << 20
 	meta := new(format.FileMetaData)
+	f.memory = footerMemories.Get().(*footerMemory)
 	for step := int64(firstStep); ; step *= 8 {
-		data := make([]byte, min(step, declared))
+		f.memory.bytes = slices.Grow(f.memory.bytes[:0], int(min(step, declared)))
+		data := f.memory.bytes[:min(step, declared)]
 		unread := min(max(declared-int64(len(tail)), 0), int64(len(data)))
 		if unread < int64(len(data)) {
 			copy(data[unread:], tail[int64(len(tail))-(declared-unread):])
@@ -144,7 +147,7 @@ func (f *File) readFooter(declared int64, tail []byte) (*format.FileMetaData, er
 		if err := f.readAt(data[:unread], f.FooterOffset); err != nil {
 			return nil, err
 		}
-		n, err := meta.Decode(data)
+		n, err := meta.DecodeIn(&f.memory.Arena, data)
 		switch {
 		case err == nil:
 			f.FooterLength, f.Padding = int64(n), declared-int64(n)

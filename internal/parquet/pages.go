@@ -192,7 +192,7 @@ func (r *PageReader) shrink() {
 }
 
 func (c Chunk) inPage(offset int64, err error) error {
-	if read := (readError{}); err == nil || errors.As(err, &read) {
+	if err == nil || isReadError(err) {
 		return err
 	}
 	return c.Locate(fmt.Errorf("page at offset %d: %w", offset, err))

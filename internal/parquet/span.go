@@ -112,8 +112,10 @@ func (r *spanReader) Close() {
 	if r.stream != nil {
 		r.stream.Close()
 	}
-	r.decoder.close()
-	r.err = io.EOF
+	if r.decoder != nil {
+		r.decoder.close()
+	}
+	r.decoder, r.err = nil, io.EOF
 }
 
 // Reader decodes every row group in turn, under the file's own schema.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
+	"sync"
 
 	"github.com/inlay/inlay/internal/adapt"
 	"github.com/inlay/inlay/internal/column"
@@ -44,12 +46,16 @@ type spanColumn struct {
 	rows, size  int // in the batch under way
 }
 
+// spanDecoders saves a kilobyte for each column of each tiny row group.
+var spanDecoders = sync.Pool{New: func() any { return new(spanDecoder) }}
+
 func newSpanDecoder(s Span) *spanDecoder {
 	n := len(s.File.Schema.Leaves)
 	if s.Map != nil {
 		n = len(s.Map.Needs())
 	}
-	d := &spanDecoder{Span: s, columns: make([]spanColumn, 0, n), row: s.From, stored: s.StoredSize()}
+	d := spanDecoders.Get().(*spanDecoder)
+	*d = spanDecoder{Span: s, columns: slices.Grow(d.columns, n), row: s.From, stored: s.StoredSize()}
 	var total float64
 	for c := range s.chunks {
 		d.columns = d.columns[:len(d.columns)+1]
@@ -213,5 +219,7 @@ func (d *spanDecoder) close() {
 		d.columns[i].Close()
 	}
 	putBuffer(d.joined)
-	d.columns, d.joined = nil, nil
+	clear(d.columns)
+	*d = spanDecoder{columns: d.columns[:0]}
+	spanDecoders.Put(d)
 }

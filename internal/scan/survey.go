@@ -19,7 +19,7 @@ import (
 // for each read, so memory and descriptors do not grow with the number of files.
 const (
 	keptDescriptors = 32
-	keptChunks      = 50_000
+	keptChunks      = 10_000
 )
 
 // remoteWidth is how many footers are fetched at once from a remote store.
@@ -98,6 +98,7 @@ func (t *Table) survey(inputs []Input) error {
 		}
 		chunks += (m.RowGroups + 1) * (len(m.schema.Leaves) + 10)
 		if m.reopens && m != t.members[0] && (descriptors > keptDescriptors || chunks > keptChunks) {
+			m.parquet.Release()
 			m.close()
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"hash/crc32"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/parquet"
@@ -126,7 +125,7 @@ func chunksOf(f *parquet.File) func(func(parquet.Chunk) bool) {
 func describeFile(f *parquet.File) FileLayout {
 	l := FileLayout{
 		Path: f.Name, SizeBytes: f.Size, NumRows: f.NumRows, NumRowGroups: len(f.Meta.RowGroups),
-		CreatedBy: strings.Clone(f.Meta.CreatedBy), FooterBytes: f.FooterLength, Metadata: keyValues(f.Meta.KeyValueMetadata),
+		CreatedBy: f.Meta.CreatedBy, FooterBytes: f.FooterLength, Metadata: keyValues(f.Meta.KeyValueMetadata),
 	}
 	for c := range chunksOf(f) {
 		bloom, _ := c.BloomExtent() // One that cannot be read counts as unused.
@@ -140,8 +139,7 @@ func describeFile(f *parquet.File) FileLayout {
 func keyValues(stored []format.KeyValue) []KeyValue {
 	entries := make([]KeyValue, len(stored))
 	for i, kv := range stored {
-		// The copies let go of the footer.
-		entries[i] = KeyValue{strings.Clone(kv.Key), strings.Clone(kv.Value.Value)}
+		entries[i] = KeyValue{kv.Key, kv.Value.Value}
 	}
 	return entries
 }

@@ -38,17 +38,12 @@ var (
 )
 
 // decoder keeps its first error and then reads as if the input had ended, so callers
-// check once. Small lists are cut from shared slabs, since a footer may have millions.
+// check once.
 type decoder struct {
-	data []byte
-	pos  int
-	err  error
-
-	encodings []Encoding
-	strings   []string
-	int64s    []int64
-	pageStats []PageEncodingStats
-	sizeStats []SizeStatistics
+	data  []byte
+	pos   int
+	err   error
+	arena *Arena // nil unless a footer or a part of one is decoded
 }
 
 func (d *decoder) fail(err error) {
@@ -68,6 +63,10 @@ func (d *decoder) byte() byte {
 }
 
 func (d *decoder) uvarint() (value uint64) {
+	if d.pos < len(d.data) && d.data[d.pos] < 0x80 {
+		d.pos++
+		return uint64(d.data[d.pos-1])
+	}
 	for i, b := range d.data[d.pos:] {
 		if i == binary.MaxVarintLen64 {
 			d.fail(errMalformed)
@@ -180,18 +179,9 @@ func (d *decoder) list(want byte, minSize int) int {
 	return 0
 }
 
-// cut takes n elements from a slab. The result is never nil.
-func cut[T any](d *decoder, slab *[]T, n int) []T {
-	if n > len(*slab) || *slab == nil {
-		*slab = make([]T, max(n, min(len(d.data)/64, 512)))
-	}
-	part := (*slab)[:n:n]
-	*slab = (*slab)[n:]
-	return part
-}
+func (d *decoder) i64List() []int64 { return d.i64s(make([]int64, d.list(tI64, 1))) }
 
-func (d *decoder) i64List() []int64 {
-	list := cut(d, &d.int64s, d.list(tI64, 1))
+func (d *decoder) i64s(list []int64) []int64 {
 	for i := range list {
 		list[i] = d.i64()
 	}
@@ -199,7 +189,10 @@ func (d *decoder) i64List() []int64 {
 }
 
 func structList[T any](d *decoder, minSize int, decode func(*T, *decoder)) []T {
-	list := make([]T, d.list(tStruct, minSize))
+	return structs(d, make([]T, d.list(tStruct, minSize)), decode)
+}
+
+func structs[T any](d *decoder, list []T, decode func(*T, *decoder)) []T {
 	for i := 0; i < len(list) && d.err == nil; i++ {
 		decode(&list[i], d)
 	}

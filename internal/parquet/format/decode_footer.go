@@ -1,8 +1,11 @@
 package format
 
 // Decode reads a footer from the start of data and returns its length.
-func (m *FileMetaData) Decode(data []byte) (int, error) {
-	d := &decoder{data: data}
+func (m *FileMetaData) Decode(data []byte) (int, error) { return m.DecodeIn(new(Arena), data) }
+
+// DecodeIn is Decode with the caller's memory for the schema and the chunks.
+func (m *FileMetaData) DecodeIn(arena *Arena, data []byte) (int, error) {
+	d := &decoder{data: data, arena: arena}
 	*m = FileMetaData{}
 	var f field
 	for d.next(&f) {
@@ -10,7 +13,7 @@ func (m *FileMetaData) Decode(data []byte) (int, error) {
 		case 1<<4 | tI32:
 			m.Version = d.i32()
 		case 2<<4 | tList:
-			m.Schema = structList(d, 3, (*SchemaElement).decode)
+			m.Schema = structs(d, arena.elements.cut(d.list(tStruct, 3)), (*SchemaElement).decode)
 		case 3<<4 | tI64:
 			m.NumRows = d.i64()
 		case 4<<4 | tList:
@@ -117,7 +120,7 @@ func (t *LogicalType) decodeParameters(d *decoder) {
 
 // Decode reads a row group from the start of data and returns its length.
 func (g *RowGroup) Decode(data []byte) (int, error) {
-	d := &decoder{data: data}
+	d := &decoder{data: data, arena: new(Arena)}
 	*g = RowGroup{}
 	g.decode(d)
 	return d.pos, d.err
@@ -128,7 +131,7 @@ func (g *RowGroup) decode(d *decoder) {
 	for d.next(&f) {
 		switch f.key {
 		case 1<<4 | tList:
-			g.Columns = structList(d, 8, (*ColumnChunk).decode)
+			g.Columns = structs(d, d.arena.chunks.cut(d.list(tStruct, 8)), (*ColumnChunk).decode)
 		case 2<<4 | tI64:
 			g.TotalByteSize = d.i64()
 		case 3<<4 | tI64:
@@ -200,12 +203,12 @@ func (m *ColumnMetaData) decode(d *decoder) {
 		case 1<<4 | tI32:
 			m.Type = Type(d.i32())
 		case 2<<4 | tList:
-			m.Encodings = cut(d, &d.encodings, d.list(tI32, 1))
+			m.Encodings = d.arena.encodings.cut(d.list(tI32, 1))
 			for i := range m.Encodings {
 				m.Encodings[i] = Encoding(d.i32())
 			}
 		case 3<<4 | tList:
-			m.PathInSchema = cut(d, &d.strings, d.list(tBinary, 1))
+			m.PathInSchema = d.arena.strings.cut(d.list(tBinary, 1))
 			for i := range m.PathInSchema {
 				m.PathInSchema[i] = d.string()
 			}
@@ -228,7 +231,7 @@ func (m *ColumnMetaData) decode(d *decoder) {
 		case 12<<4 | tStruct:
 			m.Statistics.decode(d)
 		case 13<<4 | tList:
-			m.EncodingStats = cut(d, &d.pageStats, d.list(tStruct, 1))
+			m.EncodingStats = d.arena.pageStats.cut(d.list(tStruct, 1))
 			for i := range m.EncodingStats {
 				m.EncodingStats[i].decode(d)
 			}
@@ -237,7 +240,7 @@ func (m *ColumnMetaData) decode(d *decoder) {
 		case 15<<4 | tI32:
 			m.BloomFilterLength = Some(d.i32())
 		case 16<<4 | tStruct:
-			m.SizeStatistics = &cut(d, &d.sizeStats, 1)[0]
+			m.SizeStatistics = &d.arena.sizeStats.cut(1)[0]
 			m.SizeStatistics.decode(d)
 		case 17<<4 | tStruct:
 			m.GeospatialStatistics = new(GeospatialStatistics)
@@ -297,9 +300,9 @@ func (s *SizeStatistics) decode(d *decoder) {
 		case 1<<4 | tI64:
 			s.UnencodedByteArrayDataBytes = Some(d.i64())
 		case 2<<4 | tList:
-			s.RepetitionLevelHistogram = d.i64List()
+			s.RepetitionLevelHistogram = d.i64s(d.arena.int64s.cut(d.list(tI64, 1)))
 		case 3<<4 | tList:
-			s.DefinitionLevelHistogram = d.i64List()
+			s.DefinitionLevelHistogram = d.i64s(d.arena.int64s.cut(d.list(tI64, 1)))
 		default:
 			d.skip(&f)
 		}
