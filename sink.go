@@ -15,6 +15,7 @@ import (
 type sink struct {
 	column.Writer
 	parquet *write.Writer // the same writer, if the format is Parquet
+	out     storage.Output
 	counted countingWriter
 	rows    int64
 }
@@ -59,38 +60,3 @@ func (d Dest) create(ctx context.Context, overwrite bool) (storage.Output, error
 
 // name stands for the output in results.
 func (d Dest) name() string { return storage.Redact(d.path) }
-
-// writeTable writes all of a table to one output, and returns the number of rows.
-func writeTable(ctx context.Context, table *scan.Table, dst Dest, o WriteOptions) (rows int64, err error) {
-	if dst.stream != nil {
-		// Nothing can be taken back from a stream, so the types must be final first.
-		if err := table.Settle(ctx); err != nil {
-			return 0, err
-		}
-	}
-	err = table.Attempt(ctx, func() error {
-		t, err := newTarget(ctx, table, dst.path, o)
-		if err != nil {
-			return err
-		}
-		out, err := dst.create(ctx, o.Overwrite)
-		if err != nil {
-			return err
-		}
-		defer out.Abort()
-		s, err := t.open(ctx, out)
-		if err != nil {
-			return err
-		}
-		defer s.Abort()
-		if err := table.Walk(ctx, t.keeps, s.add); err != nil {
-			return err
-		}
-		if err := s.Finish(); err != nil {
-			return err
-		}
-		rows = s.rows
-		return out.Commit()
-	})
-	return rows, err
-}

@@ -21,7 +21,6 @@ var errStartOver = errors.New("the parts must be written again")
 // part is an output of Split that is being written.
 type part struct {
 	*sink
-	out       storage.Output
 	number    int
 	measureAt int64 // the row count at which to look at its size again
 }
@@ -114,11 +113,12 @@ func (s *splitter) startPart() (err error) {
 		return errStartOver
 	}
 	name := s.names.name(p.number)
-	if p.out, err = s.stage.Create(name, s.overwrite); err != nil {
+	out, err := s.stage.Create(name, s.overwrite)
+	if err != nil {
 		return err
 	}
-	if p.sink, err = s.target.openPart(s.ctx, p.out, s.rows); err != nil {
-		p.out.Abort()
+	if p.sink, err = s.target.openPart(s.ctx, out, s.rows); err != nil {
+		out.Abort()
 		return err
 	}
 	s.current, s.outputs = p, append(s.outputs, Part{Path: storage.Redact(s.names.path(name))})

@@ -92,7 +92,7 @@ func (t *target) openPart(ctx context.Context, out storage.Output, before int64)
 }
 
 func (t *target) openWith(ctx context.Context, out storage.Output, outcome tablemeta.Outcome) (s *sink, err error) {
-	s = &sink{counted: countingWriter{Writer: out}}
+	s = &sink{out: out, counted: countingWriter{Writer: out}}
 	if t.format != formats.Parquet {
 		s.Writer, err = t.format.NewWriter(ctx, &s.counted, t.table.Schema(), t.other)
 		return s, err
