@@ -32,6 +32,9 @@ type datasetCompaction struct {
 }
 
 func compactDataset(ctx context.Context, dir string, o datasetCompact) (datasetCompaction, error) {
+	if _, err := storage.Stat(ctx, dir); err != nil {
+		return datasetCompaction{}, err
+	}
 	done, err := dataset.Compact(ctx, dir, dataset.CompactOptions{TargetSize: o.TargetSize, DryRun: o.DryRun, Shallow: o.shallow, Join: o.join})
 	result := datasetCompaction{FilesBefore: done.FilesBefore, FilesAfter: done.FilesAfter, Groups: []CompactGroup{}}
 	for _, g := range done.Groups {
@@ -60,13 +63,6 @@ func (o datasetCompact) join(ctx context.Context, files []storage.Info, out stor
 	if err != nil {
 		return err
 	}
-	s, err := t.open(ctx, out)
-	if err != nil {
-		return err
-	}
-	defer s.Abort()
-	if err := table.Walk(ctx, t.keeps, s.add); err != nil {
-		return err
-	}
-	return s.Finish()
+	_, err = t.fill(ctx, out, func(s *sink) error { return table.Walk(ctx, t.keeps, s.add) })
+	return err
 }

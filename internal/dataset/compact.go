@@ -32,7 +32,7 @@ type CompactOptions struct {
 	DryRun     bool
 	// Shallow leaves subdirectories alone.
 	Shallow bool
-	// Join writes the rows of the inputs to out as Parquet, with the records among its metadata.
+	// Join writes the rows of the inputs to out as Parquet, with the records among its metadata, and commits it.
 	Join func(ctx context.Context, inputs []storage.Info, out storage.Output, records map[string]string) error
 }
 
@@ -227,9 +227,6 @@ func (c *compactor) join(ctx context.Context, dir string, g Group) error {
 		records[keysRecord] = g.keys
 	}
 	if err := c.Join(ctx, g.Inputs, out, records); err != nil {
-		return err
-	}
-	if err := out.Commit(); err != nil {
 		return err
 	}
 	if err := stage.Prepare(); err != nil {

@@ -18,8 +18,8 @@ const (
 	joinedMark = ".joined-"
 )
 
-// uniqueStem names the files of one write, so that they sort after those of earlier ones.
-func uniqueStem() string {
+// NewStem names the files of one write, so that they sort after those of earlier ones.
+func NewStem() string {
 	return fmt.Sprintf("part-%s-%08x", strings.Replace(time.Now().UTC().Format("20060102T150405.000000Z"), ".", "", 1), rand.Uint32())
 }
 

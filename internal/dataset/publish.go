@@ -10,9 +10,6 @@ import (
 	"github.com/inlay/inlay/internal/storage"
 )
 
-// successMarker tells schedulers that a dataset is complete.
-const successMarker = "_SUCCESS"
-
 // publish names the new files, and only then deletes those that the mode replaces.
 func (w *writing) publish() error {
 	if len(w.partitions) == 0 {
@@ -153,9 +150,4 @@ func (w *writing) outgoing(ctx context.Context, d *heldDir) (names []string) {
 	}
 	slices.Sort(names)
 	return names
-}
-
-// MarkComplete creates the dataset's _SUCCESS marker.
-func MarkComplete(ctx context.Context, dir string) error {
-	return touch(ctx, storage.Join(dir, successMarker))
 }

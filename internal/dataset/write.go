@@ -157,7 +157,7 @@ func (w *writing) configure(table *column.Schema) (err error) {
 	if w.parquet, err = w.Parquet(w.schema); err != nil {
 		return err
 	}
-	if w.stem = cmp.Or(w.Stem, uniqueStem()); w.Mode == Create {
+	if w.stem = cmp.Or(w.Stem, NewStem()); w.Mode == Create {
 		w.stem = "part"
 	}
 	return w.parquet.Check(w.schema)

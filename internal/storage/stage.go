@@ -3,6 +3,8 @@ package storage
 import (
 	"context"
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -42,6 +44,12 @@ func CheckName(name string) error {
 // stagePrefix starts the name of a folder of staged files. Its owner keeps it locked,
 // so one that is not locked was left by a killed process.
 const stagePrefix = ".inlay-stage-"
+
+// ownStagePrefix marks the folders of this machine. On NFS, another's lock on a folder does not show.
+var ownStagePrefix = sync.OnceValue(func() string {
+	host, _ := os.Hostname()
+	return fmt.Sprintf("%s%08x-", stagePrefix, crc32.ChecksumIEEE([]byte(host)))
+})
 
 // IsStage reports whether a name is that of a folder of staged files.
 func IsStage(name string) bool { return strings.HasPrefix(name, stagePrefix) }
@@ -121,7 +129,7 @@ func (s *localStage) settleIn(place string) (err error) {
 	cancel()
 	entries, _ := os.ReadDir(place)
 	for _, entry := range entries {
-		if folder := Join(place, entry.Name()); entry.IsDir() && IsStage(entry.Name()) {
+		if folder := Join(place, entry.Name()); entry.IsDir() && strings.HasPrefix(entry.Name(), ownStagePrefix()) {
 			if lease, err := lockDir(noWait, folder, true); err == nil {
 				_ = os.RemoveAll(folder)
 				lease.Release()
@@ -129,7 +137,7 @@ func (s *localStage) settleIn(place string) (err error) {
 		}
 	}
 	for { // Another process may sweep the folder away before it is locked.
-		if s.folder, err = os.MkdirTemp(place, stagePrefix); err != nil {
+		if s.folder, err = os.MkdirTemp(place, ownStagePrefix()); err != nil {
 			return err
 		}
 		if s.hold, err = lockDir(s.disk.ctx, s.folder, true); err == nil {

@@ -87,6 +87,9 @@ func (f *File) ReadAt(p []byte, offset int64) (n int, err error) {
 }
 
 func (f *File) readSome(p []byte, offset int64) (int, error) {
+	if f.info.Size <= TailSize {
+		f.keepWhole()
+	}
 	b, until := f.claim(storage.Range{Offset: offset, Length: int64(len(p))})
 	if p = p[:until-offset]; b == nil {
 		return f.download(p, offset)

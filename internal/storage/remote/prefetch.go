@@ -2,6 +2,7 @@ package remote
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sync/atomic"
 
@@ -55,6 +56,17 @@ func (f *File) Prefetch(ranges []storage.Range) {
 	}
 	f.queue = append(f.queue, spans...)
 	f.advance()
+}
+
+// keepWhole fetches a small object once and holds it while memory allows. That saves a request
+// for each later read, and those reads work even if a compaction deletes the object.
+func (f *File) keepWhole() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if len(f.blocks) == 0 && held.Load() < maxHeld/2 && f.ctx.Err() == nil {
+		f.queue = []span{{storage.Range{Length: f.info.Size}, math.MaxInt64}}
+		f.advance()
+	}
 }
 
 // join adds a range to the last span if the gap is small beside what is wanted.
