@@ -88,8 +88,8 @@ type TaskKey struct {
 	Value []byte `json:"value"`
 }
 
-// PlanOptions are the options of PlanConvert and PlanCompact.
-type PlanOptions struct {
+// PlanJobOptions are the options of PlanConvert and PlanCompact.
+type PlanJobOptions struct {
 	// TaskSize is DefaultTaskSize by default. A text file is never cut.
 	TaskSize int64
 	// Read may sort only for PlanCompact, which uses nothing else of it.
@@ -99,7 +99,7 @@ type PlanOptions struct {
 	Resources
 }
 
-func (o PlanOptions) newPlan(ctx context.Context, kind, dest string) (*Plan, error) {
+func (o PlanJobOptions) newPlan(ctx context.Context, kind, dest string) (*Plan, error) {
 	r := o.Read
 	switch {
 	case r.RowGroup != nil || r.Offset != 0 || r.Limit != nil || r.FromEnd || len(r.SortBy) > 0 && kind == convertJob:
@@ -141,7 +141,7 @@ func (p *Plan) add(t Task) {
 
 // PlanConvert cuts the conversion of src into a new dataset into tasks. It settles one schema
 // for all of them, which reads all text once unless opts.Read.SchemaFile is given.
-func PlanConvert(ctx context.Context, src Source, dest string, opts PlanOptions) (*Plan, error) {
+func PlanConvert(ctx context.Context, src Source, dest string, opts PlanJobOptions) (*Plan, error) {
 	ctx = opts.context(ctx)
 	plan, err := opts.newPlan(ctx, convertJob, dest)
 	if err != nil {
@@ -224,7 +224,7 @@ func taskInput(info storage.Info, keys []*column.Field, values [][]byte) TaskInp
 }
 
 // PlanCompact makes a task of each directory of a dataset that has files to join.
-func PlanCompact(ctx context.Context, dir string, opts PlanOptions) (*Plan, error) {
+func PlanCompact(ctx context.Context, dir string, opts PlanJobOptions) (*Plan, error) {
 	ctx = opts.context(ctx)
 	plan, err := opts.newPlan(ctx, compactJob, dir)
 	if err != nil {

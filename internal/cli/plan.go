@@ -41,7 +41,7 @@ func printPlan(cmd *cobra.Command, plan *inlay.Plan, err error) error {
 }
 
 func newPlanConvertCommand(a *app) *cobra.Command {
-	var opts inlay.PlanOptions
+	var opts inlay.PlanJobOptions
 	cmd := &cobra.Command{
 		Use:     "convert SRC... DIR",
 		Short:   "Plan the conversion of files into a new dataset",
@@ -62,7 +62,7 @@ func newPlanConvertCommand(a *app) *cobra.Command {
 }
 
 func newPlanCompactCommand(a *app) *cobra.Command {
-	var opts inlay.PlanOptions
+	var opts inlay.PlanJobOptions
 	cmd := &cobra.Command{
 		Use:     "compact DIR",
 		Short:   "Plan the compaction of a dataset",

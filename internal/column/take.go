@@ -15,29 +15,45 @@ type Taker struct {
 // Load chooses the vector to take from.
 func (t *Taker) Load(leaf *Field, src *Vector) {
 	t.leaf, t.src, t.dense = leaf, src, src.NumValues() == src.Len
-	t.entryAt, t.valueAt = t.entryAt[:0], t.valueAt[:0]
-	var values int32
 	switch {
 	case leaf.Rep > 0:
-		for i, rep := range src.Rep {
-			if rep == 0 {
-				t.entryAt, t.valueAt = append(t.entryAt, int32(i)), append(t.valueAt, values)
-			}
-			if t.dense || src.Def[i] == leaf.Def {
-				values++
-			}
-		}
-		t.entryAt, t.valueAt = append(t.entryAt, int32(src.Len)), append(t.valueAt, values)
+		t.indexNested()
 	case !t.dense:
-		t.valueAt, _ = Extend(t.valueAt, src.Len)
-		at, present := t.valueAt[:len(src.Def)], leaf.Def
+		t.valueAt, _ = Extend(t.valueAt[:0], src.Len)
+		at, present, values := t.valueAt[:len(src.Def)], leaf.Def, int32(0)
 		for i, def := range src.Def {
 			at[i] = values
-			if def == present {
-				values++
-			}
+			values += oneIf(def == present)
 		}
 	}
+}
+
+// oneIf compiles without a branch, which levels would mispredict.
+func oneIf(condition bool) (n int32) {
+	if condition {
+		n = 1
+	}
+	return n
+}
+
+// indexNested notes every entry as the start of the next row, and moves on when it is one.
+func (t *Taker) indexNested() {
+	reps := t.src.Rep
+	entryAt, _ := Extend(t.entryAt[:0], len(reps)+1)
+	valueAt, _ := Extend(t.valueAt[:0], len(reps)+1)
+	defs, present := reps, t.leaf.Def // If all entries are values, any levels will do.
+	if !t.dense {
+		defs = t.src.Def[:len(reps)]
+	}
+	var rows, values int32
+	dense := oneIf(t.dense)
+	for i, rep := range reps {
+		entryAt[rows], valueAt[rows] = int32(i), values
+		rows += oneIf(rep == 0)
+		values += oneIf(defs[i] == present) | dense
+	}
+	entryAt[rows], valueAt[rows] = int32(len(reps)), values
+	t.entryAt, t.valueAt = entryAt[:rows+1], valueAt[:rows+1]
 }
 
 // Take appends the given rows to dst. They may come in any order and repeat.
@@ -87,21 +103,44 @@ func (t *Taker) takeFlatLevels(dst *Vector, rows []int32) []int32 {
 }
 
 func (t *Taker) takeNestedLevels(dst *Vector, rows []int32) []int32 {
+	entries := 0
+	for _, row := range rows {
+		entries += int(t.entryAt[row+1] - t.entryAt[row])
+	}
 	if !t.dense {
 		dst.spellDef(t.leaf)
+		dst.Def = takeLevels(dst.Def, t.src.Def, t.entryAt, rows, entries)
 	}
-	positions, reps, defs := t.positions[:0], dst.Rep, dst.Def
+	dst.Rep = takeLevels(dst.Rep, t.src.Rep, t.entryAt, rows, entries)
+	dst.Len = len(dst.Rep)
+	t.positions, _ = Extend(t.positions[:0], entries+4)
+	positions, valueAt, n := t.positions, t.valueAt, int32(0)
 	for _, row := range rows {
-		for i := t.entryAt[row]; i < t.entryAt[row+1]; i++ {
-			reps = append(reps, t.src.Rep[i])
-			if !t.dense {
-				defs = append(defs, t.src.Def[i])
-			}
+		from, count := valueAt[row], valueAt[row+1]-valueAt[row]
+		// Most lists are short: writing four whatever the length spares a mispredicted loop.
+		first := (*[4]int32)(positions[n:])
+		first[0], first[1], first[2], first[3] = from, from+1, from+2, from+3
+		for i := int32(4); i < count; i++ {
+			positions[n+i] = from + i
 		}
-		for p := t.valueAt[row]; p < t.valueAt[row+1]; p++ {
-			positions = append(positions, p)
-		}
+		n += count
 	}
-	t.positions, dst.Rep, dst.Def, dst.Len = positions, reps, defs, len(reps)
-	return positions
+	return positions[:n]
+}
+
+// takeLevels appends the levels of some rows, which have so many entries in all.
+func takeLevels(dst, src []uint8, entryAt, rows []int32, entries int) []uint8 {
+	const word = 8
+	at := len(dst)
+	dst, _ = Extend(dst, entries+word)
+	for _, row := range rows {
+		from, end := int(entryAt[row]), int(entryAt[row+1])
+		if end-from <= word && from+word <= len(src) {
+			*(*[word]uint8)(dst[at:]) = [word]uint8(src[from:])
+		} else {
+			copy(dst[at:], src[from:end])
+		}
+		at += end - from
+	}
+	return dst[:at]
 }
