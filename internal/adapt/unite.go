@@ -59,6 +59,17 @@ func (u *Union) Add(table string, s *column.Schema) {
 	}
 }
 
+// AddKeys takes in further columns of a table, such as its partition keys. They are optional,
+// and leave the other columns as required as they were.
+func (u *Union) AddKeys(table string, keys []*column.Field) {
+	s := column.NewSchema(keys)
+	for _, key := range s.Fields {
+		key.Nullable = true
+	}
+	u.root.addMembers(table, s.Fields)
+	u.root.structs--
+}
+
 func (n *node) addMembers(table string, fields []*column.Field) {
 	if n.structs++; n.byName == nil {
 		n.byName = make(map[memberKey]*node, len(fields))

@@ -59,8 +59,9 @@ func TestUnionOfMembersAndFixedTypes(t *testing.T) {
 	var u Union
 	u.Add("a", schemaOf(t, "id: int64 not null, s: struct<x: int32 not null, y: bool not null>, k: string"))
 	u.Add("b", schemaOf(t, "k: int32, s: struct<z: date not null, x: int32 not null>, new: bool not null, id: int64 not null"))
+	u.AddKeys("b", schemaOf(t, "day: date not null").Fields)
 	got, err := u.Schema([]*column.Field{column.Optional("K", column.StringType)})
-	want := schemaOf(t, "id: int64 not null, s: struct<x: int32 not null, y: bool, z: date>, k: string, new: bool")
+	want := schemaOf(t, "id: int64 not null, s: struct<x: int32 not null, y: bool, z: date>, k: string, new: bool, day: date")
 	if err != nil || !got.Equal(want) {
 		t.Errorf("got %v, %v", got, err)
 	}
