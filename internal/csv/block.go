@@ -34,7 +34,7 @@ type block struct {
 
 	ends    []uint64 // delimiters, CR and LF outside quotes
 	breaks  []uint64 // CR and LF outside quotes
-	foreign []uint32 // words with bytes that are not ASCII
+	foreign []span   // cover the bytes that are not ASCII
 	flaws   []uint32 // bytes that follow a closing quote and should not; see findFlaws
 	escapes bool     // some quoted field holds more than text between two quotes
 	// unclosed says that the block is one line, with a quote that never closes.
@@ -77,11 +77,23 @@ func (b *block) scan() (lines int) {
 			q.afterEnd = ends >> 63
 			allEnds[i], allBreaks[i] = ends, breaks
 			if c.foreign != 0 {
-				b.foreign = append(b.foreign, uint32(first+i))
+				b.addForeign(64*(first+i), c.foreign)
 			}
 		}
 	}
 	return lines
+}
+
+type span struct{ from, end int32 }
+
+// addForeign joins the spans of neighbouring words, since a character may lie in both.
+func (b *block) addForeign(base int, mask uint64) {
+	s := span{int32(base + bits.TrailingZeros64(mask)), int32(base + bits.Len64(mask))}
+	if last := len(b.foreign) - 1; last >= 0 && b.foreign[last].end == s.from {
+		b.foreign[last].end = s.end
+	} else {
+		b.foreign = append(b.foreign, s)
+	}
 }
 
 // quoting is what one word of text needs to know of those before it.
@@ -137,16 +149,12 @@ func (b *block) startsField(offset int) bool {
 	return offset < pad || b.buf[offset] == b.delimiter || isBreak(b.buf[offset])
 }
 
-// findFlaws adds to flaws the bytes that are not UTF-8. Only words that scan
-// found to hold other bytes than ASCII are read again.
+// findFlaws adds to flaws the bytes that are not UTF-8. Only what scan found
+// not to be ASCII is read again.
 func (b *block) findFlaws() {
 	known := len(b.flaws)
-	for i := 0; i < len(b.foreign); i++ {
-		from := 64 * int(b.foreign[i])
-		for i+1 < len(b.foreign) && b.foreign[i+1] == b.foreign[i]+1 {
-			i++
-		}
-		end := min(64*int(b.foreign[i])+64, b.end)
+	for _, s := range b.foreign {
+		from, end := int(s.from), min(int(s.end), b.end)
 		if from >= end || utf8.Valid(b.buf[from:end]) {
 			continue
 		}

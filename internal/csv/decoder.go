@@ -36,9 +36,11 @@ type decoder struct {
 	fast         fastPath
 	escapes      bool
 	run          guess.Run
-	shapes       uint64
-	moments      parse.Moments
-	day          knownDay
+	// shapes has a bit for each number of digits in a double: from 0 before the mark, and from 32
+	// after it. Bit 31 is a minus, and bit 30 a fraction that cannot be a group of thousands.
+	shapes  uint64
+	moments parse.Moments
+	day     knownDay
 }
 
 type misfit struct {

@@ -87,8 +87,9 @@ func (d *dictionary) add(key uint64, field []byte, entry int32) {
 		d.long.Add(field)
 	}
 	d.order = append(d.order, s)
-	if d.place(s); 4*len(d.order) > len(d.slots) {
-		d.resize(4 * len(d.slots))
+	// A key outside its first slot leaves the fast loop, so a table that fits the cache stays sparse.
+	if d.place(s); 4*len(d.order) > len(d.slots) || 16*len(d.order) > len(d.slots) && len(d.slots) < 1<<13 {
+		d.resize(2 * len(d.slots))
 	}
 }
 

@@ -88,17 +88,19 @@ func (d *decoder) integers(c cells, v *column.Values, row, end int) int {
 	return row + n
 }
 
-// doubles reads up to seven digits, and then perhaps a decimal mark and more, 19 in all.
 func (d *decoder) doubles(c cells, v *column.Values, row, end int) int {
 	point := byte('.')
 	if d.parser.Style == guess.DecimalComma {
 		point = ','
 	}
 	data, added := column.Extend(v.Data, 8*(end-row))
-	out := column.As[uint64](added)
-	// shapes has a bit for each number of digits: from 0 before the mark, and from 32 after it.
-	// Bit 31 is a minus, and bit 30 a fraction that cannot be a group of thousands.
-	n, shapes := 0, uint64(0)
+	n, shapes := readDoubles(c, column.As[uint64](added), row, point)
+	v.Data, d.shapes = data[:len(v.Data)+8*n], d.shapes|shapes
+	return row + n
+}
+
+// doublesPortable reads up to seven digits, and then perhaps a decimal mark and more, 19 in all.
+func doublesPortable(c cells, out []uint64, row int, point byte) (n int, shapes uint64) {
 	for ; n < len(out); n++ {
 		from, size := c.bare(row + n)
 		minus := bit(c.at(from) == '-')
@@ -121,7 +123,7 @@ func (d *decoder) doubles(c cells, v *column.Values, row, end int) int {
 			if parse.NonDigits(word) != 0 {
 				break
 			}
-			value = float64(int64(mantissa+parse.EightDigits(word))) / float64(int64(parse.Pow10[scale]))
+			value = float64(int64(mantissa+parse.EightDigits(word))) / parse.ExactPowers[scale]
 		} else {
 			fraction, wrong := c.longDigits(from+size, scale)
 			var faithful, decided bool
@@ -133,73 +135,7 @@ func (d *decoder) doubles(c cells, v *column.Values, row, end int) int {
 		ungrouped := bit(scale > 0) & (bit(scale != 3) | whole>>2 | zero)
 		shapes |= 1<<((whole-zero)&63) | 1<<((32+scale)&63) | uint64(minus<<31|ungrouped<<30)
 	}
-	v.Data = data[:len(v.Data)+8*n]
-	d.shapes |= shapes
-	return row + n
-}
-
-// timestamps reads ISO 8601. The date is parsed only when it differs from that of the row before.
-func (d *decoder) timestamps(c cells, v *column.Values, row, end int) int {
-	t := &d.parser.Type
-	data, added := column.Extend(v.Data, 8*(end-row))
-	out := column.As[int64](added)
-	n, perSecond, day := 0, t.Unit.PerSecond(), &d.day
-	for ; n < len(out); n++ {
-		from, size := c.bare(row + n)
-		if size < len("2024-01-31") {
-			break
-		}
-		if c.word(from) == day.head && c.word(from+3) == day.tail && size >= 19 {
-			seconds, ok := parse.ClockWord(c.word(from + 11))
-			var part int64
-			if size > 19 || t.UTC {
-				part, ok = d.fraction(c, from+19, from+size, ok)
-			}
-			if ok {
-				out[n] = (day.seconds+seconds)*perSecond + part
-				continue
-			}
-		}
-		m, ok := parse.Timestamp(c.bytes(from, size))
-		value, err := m.In(t.Unit)
-		if !ok || err != nil || m.Zoned != t.UTC {
-			break
-		}
-		out[n] = value
-		d.moments.Add(m)
-		// Within these years no time of day can overflow, or add to the tally.
-		if year := c.bytes(from, 4); m.Timed && string(year) > "1700" && string(year) < "2200" {
-			midnight, _ := parse.Timestamp(c.bytes(from, 10))
-			*day = knownDay{c.word(from), c.word(from + 3), midnight.Seconds}
-		}
-	}
-	v.Data = data[:len(v.Data)+8*n]
-	return row + n
-}
-
-// knownDay is a date with the letter after it, as two overlapping words.
-type knownDay struct {
-	head, tail uint64
-	seconds    int64
-}
-
-// fraction reads what follows the seconds: up to six digits, and Z if the type is UTC.
-func (d *decoder) fraction(c cells, from, end int, ok bool) (int64, bool) {
-	t := &d.parser.Type
-	if t.UTC {
-		if end--; c.at(end) != 'Z' {
-			return 0, false
-		}
-	}
-	if end == from {
-		return 0, ok
-	}
-	digits, most := end-from-1, 3*int(t.Unit)
-	if uint(digits-1) >= uint(min(most, 6)) || c.at(from) != '.' {
-		return 0, false
-	}
-	word := c.digitsBefore(end, digits)
-	return int64(parse.EightDigits(word) * parse.Pow10[most-digits]), ok && parse.NonDigits(word) == 0
+	return n, shapes
 }
 
 func (d *decoder) texts(c cells, v *column.Values, row, end int) int {
@@ -230,7 +166,7 @@ func (d *decoder) texts(c cells, v *column.Values, row, end int) int {
 // tallyFastPaths moves what the fast paths saw to the tally.
 func (d *decoder) tallyFastPaths() {
 	if shapes := d.shapes; shapes != 0 {
-		d.run.Whole, d.run.Scale = int32(bits.Len8(uint8(shapes))-1), int32(bits.Len64(shapes)-33)
+		d.run.Whole, d.run.Scale = int32(bits.Len16(uint16(shapes))-1), int32(bits.Len64(shapes)-33)
 		d.run.Forms = parse.Form(shapes>>31&1)*parse.Minus | parse.Form(bit(d.run.Scale > 0))*parse.Point
 		d.run.Integers, d.run.Ungrouped = shapes>>32&1 != 0, shapes>>30&1 != 0
 	}

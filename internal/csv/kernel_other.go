@@ -9,3 +9,7 @@ func flatten(out []uint32, masks []uint64, base uint32) { flattenPortable(out, m
 func (d *dictionary) lookup(c cells, out []int32, row int) (int, int32) {
 	return d.lookupPortable(c, out, row)
 }
+
+func readDoubles(c cells, out []uint64, row int, point byte) (n int, shapes uint64) {
+	return doublesPortable(c, out, row, point)
+}

@@ -3,6 +3,8 @@ package csv
 import (
 	"bytes"
 	"fmt"
+	"math"
+	"math/big"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -13,6 +15,7 @@ import (
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/column/columntest"
 	"github.com/inlay/inlay/internal/guess"
+	"github.com/inlay/inlay/internal/parse"
 	"github.com/inlay/inlay/internal/render"
 	"github.com/inlay/inlay/internal/textin"
 	"github.com/inlay/inlay/internal/textout"
@@ -38,11 +41,7 @@ func TestKernelsMatchTheirPortableTwins(t *testing.T) {
 		}
 	}
 
-	w := &window{block: &block{}, width: 1}
-	w.reset(dialect{delimiter: ','}, 100)
-	w.buf = append(w.buf, "a\n\n12345678\n\x00\na\x00\n123456789\n"...)
-	w.scan()
-	w.load(pad, len(w.buf), true)
+	w := loadColumn("a\n\n12345678\n\x00\na\x00\n123456789\n")
 	d, c := newDictionary(8), w.cells(0)
 	for row := range w.rows {
 		got, want := make([]int32, w.rows), make([]int32, w.rows)
@@ -54,6 +53,52 @@ func TestKernelsMatchTheirPortableTwins(t *testing.T) {
 			d.add(keyOf(c, from, size), c.bytes(from, size), int32(row))
 		}
 	}
+}
+
+func TestDoubleKernelsRoundCorrectly(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 5))
+	var texts []string
+	for i := range 100_000 {
+		digits := fmt.Sprint(rng.Uint64() >> (1 + rng.IntN(16)))
+		text := strings.Repeat("0", rng.IntN(6)) + digits
+		switch point := 1 + rng.IntN(len(text)-1); i % 3 {
+		case 0:
+			text = text[:point] + "." + text[point:]
+		case 1: // next to a tie between two doubles
+			tie := new(big.Float).SetMantExp(new(big.Float).SetUint64(1<<53|rng.Uint64()>>11|1), rng.IntN(70)-72)
+			text = tie.Text('f', 22)[:17+rng.IntN(7)]
+		default:
+			text = spellings[rng.IntN(9)](rng)
+		}
+		texts = append(texts, text)
+	}
+	w := loadColumn(strings.Join(texts, "\n") + "\n")
+	for name, kernel := range map[string]func(cells, []uint64, int, byte) (int, uint64){"best": readDoubles, "portable": doublesPortable} {
+		read := 0
+		for row, text := range texts {
+			var out [1]uint64
+			if n, _ := kernel(w.cells(0), out[:], row, '.'); n == 1 {
+				number, ok := parse.ParseNumber([]byte(text))
+				_, faithful := number.Float([]byte(text))
+				if want, _ := strconv.ParseFloat(text, 64); !ok || !faithful || out[0] != math.Float64bits(want) {
+					t.Fatalf("%s kernel: %s = %v, faithful %v", name, text, math.Float64frombits(out[0]), faithful)
+				}
+				read++
+			}
+		}
+		if read < len(texts)/8 {
+			t.Errorf("%s kernel read only %d", name, read)
+		}
+	}
+}
+
+func loadColumn(text string) *window {
+	w := &window{block: &block{}, width: 1}
+	w.reset(dialect{delimiter: ';'}, len(text))
+	w.buf = append(w.buf, text...)
+	w.scan()
+	w.load(pad, len(w.buf), true)
+	return w
 }
 
 func TestQuotesAtEveryOffset(t *testing.T) {

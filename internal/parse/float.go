@@ -10,7 +10,8 @@ import (
 	"strconv"
 )
 
-var exactPowers = [...]float64{
+// ExactPowers are the powers of ten that a double holds.
+var ExactPowers = [...]float64{
 	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18,
 	1e19, 1e20, 1e21, 1e22,
 }
@@ -49,8 +50,8 @@ func (n Number) Float(text []byte) (value float64, faithful bool) {
 // Scale returns the double nearest to mantissa × 10^exponent, and whether it is less than
 // 10^exponent away. It leaves undecided the rare cases that need more than 128 bits.
 func Scale(mantissa uint64, exponent int) (value float64, faithful, decided bool) {
-	if mantissa < 1<<53 && uint(-exponent) < uint(len(exactPowers)) {
-		return float64(int64(mantissa)) / exactPowers[-exponent], true, true
+	if mantissa < 1<<53 && uint(-exponent) < uint(len(ExactPowers)) {
+		return float64(int64(mantissa)) / ExactPowers[-exponent], true, true
 	}
 	if mantissa == 0 {
 		return 0, true, true

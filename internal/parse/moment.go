@@ -81,10 +81,10 @@ func twoDigits(text []byte) int {
 // ClockWord reads the eight bytes of HH:MM:SS as seconds since midnight.
 func ClockWord(word uint64) (int64, bool) {
 	word ^= 0x30303A30303A3030
-	pairs := word*10 + word>>8
-	hour, minute, second := pairs&0xFF, pairs>>24&0xFF, pairs>>48&0xFF
-	wrong := NonDigits(word) | word&0x0000FF0000FF0000 | ((23-hour)|(59-minute)|(59-second))>>63
-	return int64(hour*3600 + minute*60 + second), wrong == 0
+	pairs := word * (10<<8 + 1) >> 8 & 0x00FF0000FF0000FF
+	// A top bit is set by a digit above 9, a colon above 0, and a pair above 23 or 59.
+	wrong := (word + 0x76767F76767F7676 | word | (pairs + 0x0044000044000068)) & 0x8080808080808080
+	return int64(pairs*(3600<<24+60)>>24&0xFFFFFF + pairs>>48), wrong == 0
 }
 
 // Clock reads HH:MM or HH:MM:SS, a fraction of a second, and a zone. An offset is subtracted,
