@@ -10,7 +10,6 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 
@@ -23,8 +22,7 @@ func Compress(c Codec, level int, dst, src []byte, hint Hint) ([]byte, error) {
 	case Uncompressed:
 		return append(dst, src...), nil
 	case Snappy:
-		dst = slices.Grow(dst, s2.MaxEncodedLen(len(src)))
-		return dst[:len(dst)+len(s2.EncodeSnappy(dst[len(dst):cap(dst)], src))], nil
+		return compressSnappy(dst, src, hint), nil
 	case Zstd:
 		return compressZstd(dst, src, level, hint)
 	case Gzip:

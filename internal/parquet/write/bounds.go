@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/parquet"
 )
 
 const (
@@ -38,11 +39,7 @@ type order struct {
 }
 
 func orderOf(t column.Type) order {
-	switch t.Logical {
-	case column.Interval, column.Geometry, column.Geography, column.Unknown:
-		return order{t: t}
-	}
-	if t.Physical == column.Int96 {
+	if !parquet.HasOrder(t) {
 		return order{t: t}
 	}
 	return order{t, column.Comparer(t)}

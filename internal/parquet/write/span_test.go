@@ -274,3 +274,12 @@ func TestADamagedPageIsNotRecompressed(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestNamingACodecRestoresMissingBounds(t *testing.T) {
+	source := fromBatches(t.Context(), t, Options{}, noise(100, 2))
+	source.Meta.RowGroups[0].Columns[1].MetaData.Statistics = format.Statistics{}
+	f := fromSpans(t, Options{Compression: &Compression{Codec: codec.Zstd}}, source.Span(0))
+	if f.counts != (Counts{ChunksCopied: 1, ChunksEncoded: 1}) || f.Chunk(0, 1).Stats().MinValue == nil {
+		t.Errorf("%+v gave %+v", f.counts, f.Chunk(0, 1).Stats())
+	}
+}

@@ -108,7 +108,7 @@ func (j *job) choose(s parquet.Span, repage bool) {
 	}
 	j.bloom = j.bloomNamed || hasBloom(j.source) && j.canBloom()
 	switch {
-	case !unchanged, j.bloom && (!whole || !hasBloom(j.source)):
+	case !unchanged, j.bloom && (!whole || !hasBloom(j.source)), j.codecNamed && lacksBounds(j.source):
 	case whole && (!j.codecNamed || j.keepsPages()):
 		j.route = copied
 		return
@@ -120,6 +120,12 @@ func (j *job) choose(s parquet.Span, repage bool) {
 		size = m.TotalUncompressedSize
 	}
 	j.memory = max(int64(float64(size)*float64(s.Rows())/float64(j.source.Rows())), 0)
+}
+
+// lacksBounds reports whether a chunk has values with an order, and no bounds to trust.
+func lacksBounds(c parquet.Chunk) bool {
+	s := c.Stats()
+	return parquet.HasOrder(c.Leaf.Type) && s.MinValue == nil && s.NullCount.Value < c.Meta.MetaData.NumValues
 }
 
 // keepsPages reports whether the source's pages are compressed as the new ones will be.
