@@ -18,7 +18,7 @@ func eitherWay(m parse.Moment) date { return date{moments: [2]parse.Moment{m, m}
 
 func (r *Rules) readDate(text []byte) date {
 	if r.DateFormat != nil {
-		if m, ok := r.DateFormat.read(text); ok {
+		if m, ok := r.DateFormat.Read(text); ok {
 			return eitherWay(m)
 		}
 	}

@@ -46,7 +46,8 @@ type dateParts struct {
 	afternoon, halfDays                             bool
 }
 
-func (f *DateFormat) read(text []byte) (parse.Moment, bool) {
+// Read reads text that is all of one date in this format.
+func (f *DateFormat) Read(text []byte) (parse.Moment, bool) {
 	l, p := lexer{text: text}, dateParts{month: 1, day: 1, yearDay: 1}
 	for i := 0; i < len(f.pattern) && !l.failed; i++ {
 		if f.pattern[i] == '%' {
