@@ -104,7 +104,7 @@ func (o *CompactOptions) rewrite(ctx context.Context, editor storage.Editor, f *
 	if err != nil {
 		return 0, 0, err
 	}
-	s, err := t.fill(ctx, out, func(s *sink) error { return table.Walk(ctx, t.keeps, s.add) })
+	s, err := t.fill(ctx, out, func(s *sink) error { return table.Walk(ctx, t.keeps(), s.add) })
 	if err != nil {
 		return 0, 0, err
 	}

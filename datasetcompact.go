@@ -63,6 +63,6 @@ func (o datasetCompact) join(ctx context.Context, files []storage.Info, out stor
 	if err != nil {
 		return err
 	}
-	_, err = t.fill(ctx, out, func(s *sink) error { return table.Walk(ctx, t.keeps, s.add) })
+	_, err = t.fill(ctx, out, func(s *sink) error { return table.Walk(ctx, t.keeps(), s.add) })
 	return err
 }

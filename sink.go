@@ -29,7 +29,15 @@ func (s *sink) add(p scan.Piece) error {
 	return s.parquet.WriteSpan(p.Span)
 }
 
-// size is the bytes of the output so far, which is exact once it is finished.
+// finishedSize is the bytes of the output after Finish.
+func (s *sink) finishedSize() int64 {
+	if s.parquet != nil {
+		return s.parquet.Size()
+	}
+	return s.counted.bytes.Load()
+}
+
+// size estimates the bytes of the output so far.
 func (s *sink) size() (int64, error) {
 	if s.parquet != nil {
 		return s.parquet.Size(), nil

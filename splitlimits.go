@@ -15,12 +15,15 @@ type partLimits struct {
 	rows   int64
 	longer int // the first parts have one row more
 	size   int64
+	// aim is the estimated size at which a part ends. Rows that are not yet compressed inflate estimates.
+	aim         float64
+	corrections int
 }
 
 func newPartLimits(ctx context.Context, table *scan.Table, opts SplitOptions) (*partLimits, error) {
 	switch {
 	case opts.Size > 0:
-		return &partLimits{rows: math.MaxInt64, size: opts.Size}, nil
+		return &partLimits{rows: math.MaxInt64, size: opts.Size, aim: float64(opts.Size) * 0.98}, nil
 	case opts.Rows > 0:
 		return &partLimits{rows: opts.Rows}, nil
 	}
@@ -42,6 +45,7 @@ func (l *partLimits) room(p *part, piece scan.Piece) (rows int64, full bool, err
 	if l.size > 0 {
 		var fit int64
 		if fit, full, err = l.roomBySize(p, piece); fit < left {
+			p.filled = full
 			return min(fit, piece.Rows()), full, err
 		}
 	}
@@ -53,7 +57,7 @@ func (l *partLimits) roomBySize(p *part, piece scan.Piece) (rows int64, full boo
 		return p.measureAt - p.rows, false, nil
 	}
 	size, err := p.size()
-	free := float64(l.size)*0.98 - float64(size)
+	free := l.aim - float64(size)
 	if piece.Batch == nil {
 		return l.roomForSpan(p, piece, free)
 	}
@@ -88,7 +92,7 @@ func (l *partLimits) roomForSpan(p *part, piece scan.Piece, free float64) (rows 
 		return piece.Rows(), false, nil
 	}
 	// Copying a row group whole is worth a part that is a little short.
-	if p.rows > 0 && free < float64(l.size)/4 {
+	if p.rows > 0 && free < l.aim/4 {
 		return 0, true, nil
 	}
 	// A share of the rows tends to use more than that share of a dictionary.
@@ -96,11 +100,24 @@ func (l *partLimits) roomForSpan(p *part, piece scan.Piece, free float64) (rows 
 	return max(int64(share*float64(group.NumRows)), 1), true, nil
 }
 
-// tighten lowers the limits after a part has come out too large.
-func (l *partLimits) tighten(rows, size int64) error {
-	if rows <= 1 {
+// review looks at a finished part. If the estimates were off, it corrects the limits and returns errStartOver.
+func (l *partLimits) review(p *part) error {
+	size := p.finishedSize()
+	ratio := float64(l.size) / float64(size+1) * 0.93
+	switch {
+	case l.size == 0:
+		return nil
+	case size > l.size && p.rows <= 1:
 		return errs.Usagef("a part with a single row takes %d bytes, which is more than --size", size)
+	case size > l.size:
+		l.rows, l.corrections = max(min(l.rows, int64(float64(p.rows)*ratio)), 1), maxCorrections
+	case p.number == 0 && p.filled && ratio > 1.15 && l.corrections < maxCorrections:
+		l.aim, l.corrections = l.aim*ratio, l.corrections+1
+	default:
+		return nil
 	}
-	l.rows = max(min(l.rows, int64(float64(rows)*float64(l.size)/float64(size)*0.93)), 1)
-	return nil
+	return errStartOver
 }
+
+// maxCorrections bounds how often a first part that came out short is written again.
+const maxCorrections = 3

@@ -22,6 +22,7 @@ var errStartOver = errors.New("the parts must be written again")
 type part struct {
 	*sink
 	number    int
+	filled    bool  // it ended because its estimated size reached the limit
 	measureAt int64 // the row count at which to look at its size again
 }
 
@@ -51,7 +52,7 @@ func writeParts(ctx context.Context, table *scan.Table, names *partNames, limits
 		return nil, err
 	}
 	defer s.abort()
-	if err = table.Walk(ctx, s.target.keeps, s.add); err == nil && len(s.outputs) == 0 {
+	if err = table.Walk(ctx, s.target.keeps(), s.add); err == nil && len(s.outputs) == 0 {
 		err = s.startPart() // a table without rows still has its columns
 	}
 	if s.endPart(); err == nil {
@@ -143,14 +144,8 @@ func (s *splitter) finishFull() error {
 	}
 	for _, p := range s.full {
 		s.outputs[p.number].NumRows = p.rows
-		if s.limits.size == 0 {
-			continue
-		}
-		if size, _ := p.size(); size > s.limits.size {
-			if err := s.limits.tighten(p.rows, size); err != nil {
-				return err
-			}
-			return errStartOver
+		if err := s.limits.review(p); err != nil {
+			return err
 		}
 	}
 	s.full = nil

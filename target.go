@@ -74,9 +74,12 @@ func newTarget(ctx context.Context, table *scan.Table, path string, o WriteOptio
 	return t, err
 }
 
-// keeps reports whether stored rows should reach a sink undecoded.
-func (t *target) keeps(span parquet.Span) bool {
-	return t.format == formats.Parquet && !t.parquet.Joins(span)
+// keeps tells a walk which stored rows should reach a sink undecoded. It is nil if none can.
+func (t *target) keeps() func(parquet.Span) bool {
+	if t.format != formats.Parquet {
+		return nil
+	}
+	return func(span parquet.Span) bool { return !t.parquet.Joins(span) }
 }
 
 // open starts an output for all the rows.

@@ -35,7 +35,7 @@ func writeTable(ctx context.Context, table *scan.Table, dst Dest, o WriteOptions
 	}
 	err = table.Attempt(ctx, func() error {
 		return write(func(t *target, s *sink) error {
-			walkErr := table.Walk(ctx, t.keeps, s.add)
+			walkErr := table.Walk(ctx, t.keeps(), s.add)
 			if !errors.Is(walkErr, column.ErrRetyped) {
 				return walkErr
 			}

@@ -40,7 +40,7 @@ func (t *Table) unite(ctx context.Context) (*column.Schema, error) {
 	for _, m := range t.members {
 		if !slices.Equal(m.Keys, keys) && len(m.Keys) > 0 {
 			keys, alike = m.Keys, false
-			union.Add(m.name(), column.NewSchema(keysNotIn(m)))
+			union.AddKeys(m.name(), keysNotIn(m))
 		}
 	}
 	if alike {
