@@ -2,11 +2,7 @@
 
 package render
 
-import (
-	"sync"
-
-	"golang.org/x/sys/cpu"
-)
+import "sync"
 
 // doubleTables is what doublesAVX512 looks up.
 type doubleTables struct {
@@ -42,9 +38,7 @@ func doublesAVX512(s *sheet, numbers []float64, t *doubleTables) (done int)
 // putDoubles writes leading doubles eight at a time, as putDouble would, and returns how many.
 // It stops before a group with one that needs an exponent or is not finite.
 func putDoubles(s *sheet, numbers []float64) int {
-	x := &cpu.X86
-	if len(numbers) < 8 || len(s.glue) > 64 ||
-		!(x.HasAVX512CD && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL && x.HasAVX512IFMA && x.HasAVX512VBMI) {
+	if len(numbers) < 8 || len(s.glue) > maxBulkGlue || !hasAVX512() {
 		return 0
 	}
 	return doublesAVX512(s, numbers[:len(numbers)&^7], tables())

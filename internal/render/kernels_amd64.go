@@ -4,6 +4,13 @@ package render
 
 import "golang.org/x/sys/cpu"
 
+// hasAVX512 reports whether the CPU has the extensions of Ice Lake and Zen 4.
+func hasAVX512() bool {
+	x := &cpu.X86
+	return x.HasAVX512CD && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL &&
+		x.HasAVX512IFMA && x.HasAVX512VBMI && x.HasAVX512VBMI2 && x.HasBMI2
+}
+
 //go:noescape
 func joinAVX2(out []byte, at int, ends []int, runs []run) (ok bool)
 

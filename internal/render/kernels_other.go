@@ -7,3 +7,5 @@ func joinPieces(out []byte, at int, ends []int, runs []run) { joinPortable(out, 
 func (s *byteSet) index(text []byte) int { return s.indexPortable(text) }
 
 func putDoubles(*sheet, []float64) int { return 0 }
+
+func (style) stringPutter() func(*sheet, []byte, []uint32) int { return nil }

@@ -161,6 +161,32 @@ func TestTimestampsAtTheEndsOfTheirRange(t *testing.T) {
 	}
 }
 
+func TestStringsInBulkMatchThoseAlone(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 8))
+	odd := []string{"\"", "\\", "\n", "\r", "\t", "\x00", "\x7f", ",", " ", "#", "\ufeff", "é", "日"}
+	for round := range 300 {
+		var values column.Values
+		for range rng.IntN(60) {
+			for range rng.IntN(4) {
+				values.Data = append(values.Data, bytes.Repeat([]byte("a"), rng.IntN(3)*rng.IntN(40))...)
+				values.Data = append(values.Data, bytes.Repeat([]byte(odd[rng.IntN(len(odd))]), rng.IntN(2)+rng.IntN(20)/19*70)...)
+			}
+			values.EndValue()
+			if round%10 == 0 { // a character that is cut in two
+				values.Add([]byte("a\xc3"))
+				values.Add([]byte("\xa9"))
+			}
+		}
+		for _, s := range []style{{json: true}, {delimiter: ","}, {delimiter: "\t"}} {
+			pieces := newTable("")
+			s.filler(column.StringType, frame{"<", ">"})(&pieces, &values)
+			for i := range values.Len() {
+				sameLines(t, pieces.piece(int32(i)), append(s.quoter()([]byte("<"), values.At(i)), '>'))
+			}
+		}
+	}
+}
+
 func TestKernelsMatchTheirPortableTwins(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 6))
 	for range 5000 {

@@ -61,12 +61,9 @@ func (s style) filler(t column.Type, f frame) filler {
 	if fill := s.numberFiller(t, f); fill != nil && !clash {
 		return fill
 	}
-	isString := t.IsText() && t.Width() == 0
 	switch {
-	case isString && s.delimiter != "":
-		return fillStrings(f, "", csvSpecial(s.delimiter), s.quoter())
-	case isString && s.json && t.Logical != column.JSON:
-		return fillStrings(f, `"`, &jsonSpecial, AppendQuoted)
+	case t.IsText() && t.Width() == 0 && (s.delimiter != "" || s.json && t.Logical != column.JSON):
+		return s.stringFiller(f)
 	case s.json:
 		return fillAny(f, JSON(t))
 	case isBare(t) && !clash:
@@ -109,9 +106,12 @@ func putJSONDouble(out *slot, x float64) int {
 }
 
 // glue is what lies between two values: the end of one frame and the start of the next.
-func (f frame) glue() []byte { return slices.Grow([]byte(f.after+f.before), 2*slack) }
+func (f frame) glue() []byte { return slices.Grow([]byte(f.after+f.before), maxBulkGlue) }
 
-// sheet is room in a table for numbers, and how far it is filled. Assembly knows its layout.
+// maxBulkGlue is the glue that vector code can write with one move.
+const maxBulkGlue = 64
+
+// sheet is room in a table for values, and how far it is filled. Assembly knows its layout.
 type sheet struct {
 	out   []byte
 	at    int
@@ -120,14 +120,21 @@ type sheet struct {
 	after int // the length of the frame's end
 }
 
+func (f frame) sheet() *sheet { return &sheet{glue: f.glue(), after: len(f.after)} }
+
+// open makes room for pieces that take size bytes at most, and starts the first.
+func (s *sheet) open(t *table, f frame, pieces, size int) {
+	out := slices.Grow(append(t.data, f.before...), size+2*maxBulkGlue)
+	s.out, s.at = out[:cap(out)], len(out)
+	t.ends, s.ends = column.Extend(t.ends, pieces)
+}
+
 // fillNumbers writes with bulk, if there is one, and with put the groups that bulk leaves.
 func fillNumbers[T column.Number](f frame, put func(*slot, T) int, bulk func(*sheet, []T) int) filler {
-	s := &sheet{glue: f.glue(), after: len(f.after)}
+	s := f.sheet()
 	return func(t *table, values *column.Values) {
 		numbers := column.As[T](values.Data)
-		out := slices.Grow(append(t.data, f.before...), len(numbers)*(len(slot{})+len(s.glue))+2*slack)
-		s.out, s.at = out[:cap(out)], len(out)
-		t.ends, s.ends = column.Extend(t.ends, len(numbers))
+		s.open(t, f, len(numbers), len(numbers)*(len(slot{})+len(s.glue)))
 		for len(numbers) > 0 {
 			n := len(numbers)
 			if bulk != nil {
@@ -149,45 +156,6 @@ func putEach[T column.Number](s *sheet, numbers []T, put func(*slot, T) int) {
 		at += move(s.out[at:], s.glue)
 	}
 	s.at = at
-}
-
-// fillStrings scans the values as one text, so that those without a special byte cost a move.
-// Such a value goes between two marks; quote takes the others.
-func fillStrings(f frame, mark string, special *byteSet, quote Appender) filler {
-	glue := f.glue()
-	return func(t *table, values *column.Values) {
-		if values.Len() == 0 {
-			return
-		}
-		data, start := values.Data[:values.Offsets[values.Len()]], int(values.Offsets[0])
-		out, next := append(t.data, f.before...), -1
-		for _, offset := range values.Offsets[1:] {
-			end := int(offset)
-			if next < start {
-				next = start + special.index(data[start:])
-			}
-			text := data[start:end]
-			if next < end || mark == "" && fragile(text) {
-				out = quote(out, text)
-			} else {
-				out = appendMarked(out, text, mark)
-			}
-			t.ends, start = append(t.ends, len(out)+len(f.after)), end
-			out = slices.Grow(out, len(glue)+slack)
-			out = out[:len(out)+move(out[len(out):cap(out)], glue)]
-		}
-		t.data = out[:len(out)-len(f.before)]
-	}
-}
-
-func appendMarked(dst, text []byte, mark string) []byte {
-	dst = slices.Grow(dst, len(text)+2+slack)
-	at, dst := len(dst), dst[:cap(dst)]
-	dst[at] = '"'
-	at += len(mark)
-	at += move(dst[at:], text)
-	dst[at] = '"'
-	return dst[:at+len(mark)]
 }
 
 func fillAny(f frame, appendValue Appender) filler {
