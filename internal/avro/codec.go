@@ -14,6 +14,7 @@ import (
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
 
 	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/parquet/codec"
@@ -40,6 +41,8 @@ func newUnpacker(name string) (unpacker, error) {
 		return streamUnpacker(func(from io.Reader) (io.Reader, error) { return r, r.(flate.Resetter).Reset(from, nil) }), nil
 	case "bzip2":
 		return streamUnpacker(func(from io.Reader) (io.Reader, error) { return bzip2.NewReader(from), nil }), nil
+	case "xz":
+		return streamUnpacker(func(from io.Reader) (io.Reader, error) { return xz.NewReader(from) }), nil
 	}
 	return nil, errs.Unsupportedf("the codec %q is not one of Avro's: null, deflate, snappy, zstandard, bzip2, xz", name)
 }

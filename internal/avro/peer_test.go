@@ -37,7 +37,7 @@ row = {k: v for k, (_, v) in columns.items()}
 func TestFastavroBothWays(t *testing.T) {
 	dir := t.TempDir()
 	testenv.Python(t, fastavroTable+`
-for codec in ["null", "deflate", "snappy", "zstandard", "bzip2"]:
+for codec in ["null", "deflate", "snappy", "zstandard", "bzip2", "xz"]:
     try:
         with open(f"{sys.argv[1]}/{codec}.avro", "wb") as out:
             fastavro.writer(out, schema, [row, row], codec=codec, sync_interval=1)

@@ -33,7 +33,7 @@ type sifter struct {
 func (s *sifter) sift(use func(i int) *fault) {
 	o := s.checker
 	for i := o.gap(0); i < o.end(); {
-		o.load(s.data, s.from.offset)
+		o.loadBlock(s.block)
 		next := o.record(o.skipped, i)
 		f := &o.fault
 		if next != failed {
@@ -96,6 +96,11 @@ type outcome struct {
 	retyped bool
 }
 
+func (o *observer) loadBlock(b block) {
+	o.load(b.data, b.from.offset)
+	o.comments = b.from.layout == lines
+}
+
 // each calls read for every record of the loaded text, and reports whether all were read.
 func (o *observer) each(read func(i int) int) bool {
 	for i := o.gap(0); i < o.end(); i = o.gap(i) {
@@ -108,18 +113,18 @@ func (o *observer) each(read func(i int) int) bool {
 
 func (src *source) newSifter(b block) *sifter {
 	checker := &observer{}
-	checker.load(b.data, b.from.offset)
+	checker.loadBlock(b)
 	return &sifter{name: src.input.Name, block: b, checker: checker, stop: src.options.BadRow == nil}
 }
 
 // observe finds the shape of a block's valid records.
 func (src *source) observe(b block) outcome {
 	o, out := &observer{nulls: src.nulls}, outcome{from: b.from, to: b.to, seen: &shape{role: src.role}}
-	o.load(b.data, b.from.offset)
+	o.loadBlock(b)
 	if o.each(func(i int) int { out.rows++; return o.record(out.seen, i) }) {
 		return out
 	}
-	o.load(b.data, b.from.offset)
+	o.loadBlock(b)
 	out.seen, out.rows = &shape{role: src.role}, 0
 	s := src.newSifter(b)
 	s.sift(func(i int) *fault {
@@ -135,6 +140,7 @@ func (src *source) observe(b block) outcome {
 // shred reads a block's records into a batch.
 func (src *source) shred(s *shredder, p *plan, b block) outcome {
 	out := outcome{from: b.from, to: b.to, batch: p.pool.Get(), nodes: s.nodes}
+	s.loadBlock(b)
 	if s.begin(out.batch, b.data); !s.each(s.row) {
 		out.batch.Reset()
 		src.shredWithCare(s, p, b, &out)

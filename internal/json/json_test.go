@@ -122,6 +122,9 @@ var typeCases = []struct{ values, typeName, want, note string }{
 	{`{}|null|{"a":1}`, "struct<a: int64>", `{"a":null}|null|{"a":1}`, ""},
 	{`{"a":1}|{"a":2}|{"b":{"c":true},"a":3}`, "struct<a: int64, b: struct<c: bool>>", `{"a":1,"b":null}|{"a":2,"b":null}|{"a":3,"b":{"c":true}}`, ""},
 	{`[]|null|[[]]|[[1,null],null,[2]]`, "list<list<int64>>", "", ""},
+	{`[1,]|[2, 3, ]`, "list<int64>", `[1]|[2,3]`, ""},
+	{`1|{"a":[",",],}`, "json", `1|{"a":[","]}`, "kept as JSON"},
+	{`{"a":1,}|{"a":2 , }`, "struct<a: int64>", `{"a":1}|{"a":2}`, ""},
 	{`[1]|[1,"a"]`, "list<string>", `["1"]|["1","a"]`, `"v.element" kept as text`},
 	{`"2024-01-31"|null`, "date", "", ""},
 	{`"2024-01-31"|"2024-02-30"`, "string", "", ""},
@@ -148,6 +151,7 @@ func TestALateKeyIsAColumn(t *testing.T) {
 
 var layoutCases = []string{
 	"A\nB\n", "A\r\nB", "\ufeffA\n\n \n\ufeffB\n", "AB", "A,\nB,\n", "\x1eA\n\x1eB\n", "[A,B]", "\n[\r\n  A,\r\n  B\r\n]\r\n", "[A]\n[]\n[B]",
+	"// a \"[\nA\n// B\nB", "```json\n[A,B,]\n```", "// note\n[A,B]",
 	"{\n  \"a\" : 1 ,\n  \"s\": \"]}\\\\\"\n}\nB", "A\n{\n\"a\":2,\n\"s\":\"\\\"[{\"\n}\n",
 }
 
@@ -224,7 +228,7 @@ func TestALongCell(t *testing.T) {
 
 var brokenLines = map[string]string{
 	`{"a":1,`: "line ends before", `{"a":}`: `expected a value, found "}"`, `{"a":"x}`: "not closed", `{a:1}`: "double quotes",
-	`{"a":01}`: "leading zero", `{"a":1.}`: "bare point", `{"a":1.5.2}`: "a comma", `{"a":tru}`: "a value", `{"a":[1,]}`: "a value", `{"a":1,}`: "double quotes",
+	`{"a":01}`: "leading zero", `{"a":1.}`: "bare point", `{"a":1.5.2}`: "a comma", `{"a":tru}`: "a value", `{"a":[1,,]}`: "a value", `{,}`: "double quotes",
 	`{"a":1,"a":2}`: `key "a" twice`, "{\"a\":\"\xe9\"}": "--charset", `{"a":"\ud83d"}`: "half of a character", `{"a":"\x"}`: "an escape",
 	`7`: "an object for each row", `oops`: "an object for each row", `{"a":` + strings.Repeat("[", 100) + "1": "more than 100 deep",
 }

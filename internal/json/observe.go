@@ -88,7 +88,8 @@ func (o *observer) object(s *shape, i, depth int) int {
 	stamp, seen, next := o.objects, 0, 0
 	key, i, more := o.member(i, true)
 	for ; more; key, i, more = o.member(i, false) {
-		into, fresh := s.values, false
+		var fresh bool
+		into := s.values
 		if into != nil {
 			fresh = s.keys.add(key)
 		} else {

@@ -38,6 +38,8 @@ type scanner struct {
 	data      []byte // padded
 	fault     fault
 	unescaped []byte
+	// comments lets gap pass whole lines of them. In an array they could mislead the splitter.
+	comments bool
 }
 
 func (s *scanner) end() int { return len(s.data) - padding }
@@ -66,8 +68,8 @@ func (s *scanner) space(i int) int {
 	return i
 }
 
-// gap passes what may lie between records: space, commas, and the record separators
-// and byte order marks of files that were joined.
+// gap passes what may lie between records: space, commas, the record separators and byte order
+// marks of files that were joined, and the fences of text that was copied from Markdown.
 func (s *scanner) gap(i int) int {
 	for {
 		switch c := s.data[i]; {
@@ -77,6 +79,12 @@ func (s *scanner) gap(i int) int {
 			i++
 		case string(s.data[i:i+3]) == "\ufeff":
 			i += 3
+		case string(s.data[i:i+3]) == "```":
+			for i += 3; s.data[i]|0x20-'a' < 26; {
+				i++
+			}
+		case s.comments && string(s.data[i:i+2]) == "//" && bytes.IndexByte(s.data[i:], '\n') > 0:
+			i += bytes.IndexByte(s.data[i:], '\n')
 		default:
 			return i
 		}
@@ -241,10 +249,13 @@ func (s *scanner) entry(i int, first bool, closer byte) (next int, more bool) {
 	case s.data[i] != ',':
 		return s.expected(i, "a comma or "+string(closer)), false
 	}
-	return s.space(i + 1), true
+	if i = s.space(i + 1); s.data[i] == closer { // a trailing comma
+		return i + 1, false
+	}
+	return i, true
 }
 
-// appendCompact appends valid JSON without its spaces, and with a bare NaN or infinity in quotes.
+// appendCompact appends JSON without spaces or trailing commas, and with a bare NaN or infinity in quotes.
 func appendCompact(dst, text []byte) []byte {
 	for i := 0; i < len(text); i++ {
 		start := i
@@ -257,6 +268,8 @@ func appendCompact(dst, text []byte) []byte {
 		case c == 'N' || c == 'I' || c == '-' && text[i+1] == 'I':
 			i += bytes.IndexAny(text[i+1:], "Ny") + 1
 			dst = append(append(append(dst, '"'), text[start:i+1]...), '"')
+		case c|0x20 == '}' && dst[len(dst)-1] == ',':
+			dst[len(dst)-1] = c
 		case c > ' ':
 			dst = append(dst, c)
 		}

@@ -229,7 +229,7 @@ func (s *shredder) list(n *node, i int, rep uint8) int {
 		if i = s.value(element, i, rep); i == failed {
 			break
 		}
-		if s.data[i] == ',' {
+		if s.data[i] == ',' && s.data[i+1] > ' ' && s.data[i+1] != ']' {
 			i++
 		} else {
 			i, more = s.entry(i, false, ']')

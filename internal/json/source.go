@@ -92,7 +92,7 @@ func open(ctx context.Context, in textin.Input, o textin.Options, size int, unwr
 // observeHead reads up to the first block that has a record, or a bad row that ends the reading.
 func (s *source) observeHead(ctx context.Context, p *pass) error {
 	for s.seen.kinds == 0 || p.eof {
-		b, err := p.splitter.next(ctx)
+		b, err := p.next(ctx)
 		if s.final = err == io.EOF; err != nil {
 			if s.final || s.seen.kinds != 0 {
 				return nil // The rows before an error can be read.

@@ -126,11 +126,13 @@ func TestRandomTablesComeBack(t *testing.T) {
 		}
 		src := must(open(t.Context(), inputOf(text.String()), textin.Options{Schema: s}, 1+rng.IntN(5000), nil))
 		columntest.Equal(t, columntest.Collect(t, must(src.Read(t.Context(), nil))), want)
-		sameInAnyBlocks(t, text.String(), textin.Options{})
+		if err := sameInAnyBlocks(t, text.String(), textin.Options{}); err != nil {
+			t.Fatalf("seed %d with guessed types: %v", seed, err)
+		}
 	}
 }
 
-func sameInAnyBlocks(t *testing.T, text string, o textin.Options) (table, error) {
+func sameInAnyBlocks(t *testing.T, text string, o textin.Options) error {
 	t.Helper()
 	want, wantErr := read(text, o, blockBytes)
 	for _, size := range []int{2, 700} {
@@ -138,7 +140,7 @@ func sameInAnyBlocks(t *testing.T, text string, o textin.Options) (table, error)
 			t.Fatalf("%.300q in blocks of %d:\n got %.500q\nwant %.500q", text, size, got, want)
 		}
 	}
-	return want, wantErr
+	return wantErr
 }
 
 func TestCellParser(t *testing.T) {
@@ -201,7 +203,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		_, lenientErr := read(text, lenient(), 30)
-		_, err := sameInAnyBlocks(t, text, textin.Options{})
+		err := sameInAnyBlocks(t, text, textin.Options{})
 		var bug *work.Bug
 		if errors.As(errors.Join(err, lenientErr), &bug) || errors.Is(errors.Join(err, lenientErr), errMisfit) {
 			t.Fatalf("%v, %v", err, lenientErr)

@@ -80,7 +80,7 @@ func (s *splitter) fill(size int) error {
 func (s *splitter) scan() *observer {
 	padded := pad(s.pending)
 	s.pending = padded[:len(s.pending)]
-	o := &observer{}
+	o := &observer{scanner: scanner{comments: s.at.layout <= lines}}
 	o.load(padded, 0)
 	return o
 }
