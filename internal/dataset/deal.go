@@ -35,6 +35,7 @@ type dealer struct {
 	partitionOf []*partition
 	// interleaved is set once a partition has returned after it gave up its seat.
 	interleaved bool
+	crowded     bool // some partition has found no seat
 
 	rows             [][]int32 // of the current batch, by seat
 	owners           []uint8   // the seat of each row of the current span
@@ -66,7 +67,7 @@ func (w *writing) deal(table Table) error {
 	next, stop := iter.Pull2(d.waitingRows(table))
 	defer stop()
 	d.next = next
-	sorting := work.With(w.ctx, work.Env{Threads: work.Threads(w.ctx), Memory: work.Memory(w.ctx) / 2})
+	sorting := work.With(w.ctx, work.Env{Threads: work.Threads(w.ctx), Memory: work.Memory(w.ctx) / 3})
 	return w.writeSorted(sorter.New(sorting, d, numbered, []sorter.Key{{Leaf: len(d.leaves)}}, 0))
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 func (w *writing) seatCount() int {
-	most := 48
+	most := 32
 	if storage.IsURL(w.dir) {
 		most = 12 // An upload holds a part in memory.
 	}
@@ -51,7 +51,7 @@ func (d *dealer) seat(path int32) (err error) {
 		}
 	}
 	if seat < 0 {
-		seat, p.waits = len(d.seats), true
+		seat, p.waits, d.crowded = len(d.seats), true, true
 	}
 	d.seatOf[path] = int32(seat)
 	p.paths = append(p.paths, path)
@@ -64,7 +64,30 @@ func (d *dealer) play(p *partition) error {
 	if p.hand = nil; hand == nil {
 		return nil
 	}
+	if err := d.startFile(p); err != nil {
+		return err
+	}
+	if p.writer.Buffered() == 0 {
+		p.writer.Economize(d.budget() / int64(d.seated()))
+	}
 	return d.write(p, hand)
+}
+
+// budget is the memory of all open row groups. The sorter needs some of it once rows wait.
+func (d *dealer) budget() int64 {
+	if d.crowded {
+		return work.Memory(d.ctx) / 6
+	}
+	return work.Memory(d.ctx) / 3
+}
+
+func (d *dealer) seated() (n int) {
+	for _, p := range d.seats {
+		if p != nil {
+			n++
+		}
+	}
+	return max(n, 1)
 }
 
 // buffered is the memory of the partition's open row group.
@@ -79,7 +102,7 @@ func (p *partition) memory() int64 {
 	if p.hand == nil {
 		return p.buffered()
 	}
-	return p.buffered() + int64(p.hand.Size())
+	return p.buffered() + plainSize(p.hand)
 }
 
 // relieve keeps the open row groups within their share of memory, and frees seats for
@@ -96,7 +119,7 @@ func (d *dealer) relieve(idle func(seat int) bool) error {
 				}
 			}
 		}
-		if total <= work.Memory(d.ctx)/3 {
+		if total <= d.budget() {
 			break
 		}
 		err := d.play(largest)

@@ -275,7 +275,7 @@ func (w *writing) startFile(p *partition) (err error) {
 func (w *writing) write(p *partition, b *column.Batch) error {
 	defer b.Release()
 	// A slice is at most an eighth of the target before it is compressed.
-	step := int(max(min(int64(b.Rows), int64(b.Rows)*(w.TargetSize/8)/int64(max(b.Size(), 1))), 1))
+	step := int(max(min(int64(b.Rows), int64(b.Rows)*(w.TargetSize/8)/max(plainSize(b), 1)), 1))
 	for from := 0; from < b.Rows; from += step {
 		if err := w.startFile(p); err != nil {
 			return err
@@ -298,6 +298,25 @@ func (w *writing) write(p *partition, b *column.Batch) error {
 		}
 	}
 	return nil
+}
+
+// plainSize is the size of a batch without dictionaries. Files are cut by it, and must
+// not depend on how the threads of a reader happened to code the values.
+func plainSize(b *column.Batch) (size int64) {
+	for i := range b.Columns {
+		v := &b.Columns[i]
+		switch size += int64(v.Len); {
+		case !v.Coded():
+			size += int64(v.Values.Size())
+		case v.Dict.Width > 0:
+			size += int64(len(v.Index) * v.Dict.Width)
+		default:
+			for _, index := range v.Index {
+				size += 4 + int64(v.Dict.Offsets[index+1]-v.Dict.Offsets[index])
+			}
+		}
+	}
+	return size
 }
 
 func (w *writing) endFile(p *partition) error {

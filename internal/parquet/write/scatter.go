@@ -18,6 +18,14 @@ type Share struct {
 	Rows   int
 }
 
+// Economize fits the open pages and dictionaries of a writer, one of many, to less memory.
+// Call it between row groups.
+func (w *Writer) Economize(memory int64) {
+	for i := range w.settings {
+		w.settings[i].share(int(min(min(memory, w.options.RowGroupBytes)/int64(len(w.settings)), dictionaryBytes)), w.options.PageBytes)
+	}
+}
+
 // Scatters reports whether Scatter suits a span: it is large, and each of its chunks fits in memory.
 func (o *Options) Scatters(ctx context.Context, s parquet.Span) bool {
 	return o.RowGroupRows == 0 && !o.small(s) && s.Rows() <= work.Memory(ctx)/64 && largestChunk(s) <= work.Memory(ctx)/4
