@@ -22,7 +22,7 @@ type planned struct {
 // plans judges the units of a walk on all cores, a few ahead of the one that is being read.
 func (t *Table) plans(ctx context.Context, units *units, withParts bool) *work.Stream[*planned] {
 	var (
-		file   *parquet.File
+		latest *member
 		tested *adapt.Mapping
 	)
 	ahead := 2 * work.Threads(ctx)
@@ -31,9 +31,9 @@ func (t *Table) plans(ctx context.Context, units *units, withParts bool) *work.S
 	}
 	return work.NewStream(ctx, ahead, func(context.Context) (work.Job[*planned], error) {
 		u, err := units.next()
-		if err == nil && u.span.File != nil && u.span.File != file {
-			file = u.span.File
-			tested, err = u.member.mapping(file.Schema, view{schema: t.query.filter.Predicate.Schema})
+		if err == nil && u.span.File != nil && u.member != latest {
+			latest = u.member
+			tested, err = u.member.mapping(u.span.File.Schema, view{schema: t.query.filter.Predicate.Schema})
 		}
 		mapping := tested
 		return func(int) (*planned, error) {
@@ -77,8 +77,10 @@ func (t *Table) walkMatching(ctx context.Context, to view, keep func(parquet.Spa
 		s := step{planned: current, last: len(current.parts) <= 1}
 		if len(current.parts) > 0 {
 			s.part, current.parts = current.parts[0], current.parts[1:]
+		} else if s.Verdict == expr.All {
+			s.offer(keep)
 		}
-		return func(int) (step, error) { return s, s.prepare(serial, keep) }, nil
+		return func(int) (step, error) { return s, s.prepare(serial) }, nil
 	})
 	defer steps.Close()
 	for {
@@ -102,12 +104,12 @@ func (t *Table) walkMatching(ctx context.Context, to view, keep func(parquet.Spa
 	}
 }
 
-func (s step) prepare(ctx context.Context, keep func(parquet.Span) bool) error {
+func (s step) prepare(ctx context.Context) error {
 	switch {
 	case s.part != nil:
 		return s.part.Prepare(ctx)
 	case s.Verdict == expr.All:
-		return s.unit.prepare(ctx, keep)
+		return s.unit.prepare(ctx)
 	}
 	return nil
 }

@@ -16,7 +16,8 @@ import (
 type unit struct {
 	member *member
 	span   parquet.Span
-	closes *openMember // the file of which this is the last unit
+	file   *openMember
+	closes bool // it is the last unit of its file
 
 	kept, decoded bool
 	batches       []*column.Batch
@@ -28,6 +29,7 @@ type openMember struct {
 	file    *parquet.File
 	mapping *adapt.Mapping
 	done    func()
+	lent    bool // something other than decoded batches may still refer to its footer
 }
 
 // units cuts a table into units. It opens files ahead of their turn and closes them after it.
@@ -106,23 +108,33 @@ func (s *units) cut(o *openMember) {
 		if from, end := s.window.take(o.file.Meta.RowGroups[i].NumRows); from < end {
 			span := parquet.Span{File: o.file, RowGroup: i, From: from, To: end, Map: o.mapping}
 			work.Progress(s.ctx, 0, span.StoredSize())
-			s.pending = append(s.pending, &unit{member: o.member, span: span})
+			s.pending = append(s.pending, &unit{member: o.member, span: span, file: o})
 		}
 	}
 	if len(s.pending) == 0 {
-		s.finish(&unit{closes: o})
+		s.closeFile(o)
 		return
 	}
-	s.pending[len(s.pending)-1].closes = o
+	s.pending[len(s.pending)-1].closes = true
 }
 
 // finish is told of each unit that has been delivered.
 func (s *units) finish(u *unit) {
-	if u.closes != nil {
-		s.mu.Lock()
-		delete(s.open, u.closes)
-		s.mu.Unlock()
-		u.closes.done()
+	if u.file != nil && !u.decoded {
+		u.file.lent = true
+	}
+	if u.closes {
+		s.closeFile(u.file)
+	}
+}
+
+func (s *units) closeFile(o *openMember) {
+	s.mu.Lock()
+	delete(s.open, o)
+	s.mu.Unlock()
+	o.done()
+	if o.file != o.parquet && !o.lent {
+		o.file.Release()
 	}
 }
 

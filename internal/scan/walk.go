@@ -11,7 +11,7 @@ import (
 
 // Walk gives visit the table's rows in order. Stored rows for which keep is true come as spans,
 // so that their chunks can be copied; with a nil keep, all rows come as batches.
-// keep is called from several goroutines.
+// keep is asked about the spans in their order, one at a time, ahead of visit and on another goroutine.
 func (t *Table) Walk(ctx context.Context, keep func(parquet.Span) bool, visit Visitor) error {
 	return t.loggingBadRows(ctx, func() error {
 		if len(t.query.keys) > 0 {
@@ -43,7 +43,10 @@ func (t *Table) walkUnits(ctx context.Context, to view, w window, keep func(parq
 	serial := work.Serial(ctx)
 	prepared := work.NewStream(ctx, 2*work.Threads(ctx)+2, func(context.Context) (work.Job[*unit], error) {
 		u, err := units.next()
-		return func(int) (*unit, error) { return u, u.prepare(serial, keep) }, err
+		if err == nil {
+			u.offer(keep)
+		}
+		return func(int) (*unit, error) { return u, u.prepare(serial) }, err
 	})
 	defer prepared.Close()
 	for {
@@ -62,12 +65,13 @@ func (t *Table) walkUnits(ctx context.Context, to view, w window, keep func(parq
 	}
 }
 
+func (u *unit) offer(keep func(parquet.Span) bool) {
+	u.kept = u.span.File != nil && keep != nil && keep(u.span)
+}
+
 // prepare does on a worker what need not wait for the unit's turn.
-func (u *unit) prepare(ctx context.Context, keep func(parquet.Span) bool) error {
-	if u.span.File == nil {
-		return nil
-	}
-	if u.kept = keep != nil && keep(u.span); u.kept || decodedSize(u.span) > smallSpanBytes {
+func (u *unit) prepare(ctx context.Context) error {
+	if u.span.File == nil || u.kept || decodedSize(u.span) > smallSpanBytes {
 		return nil
 	}
 	u.decoded = true

@@ -66,9 +66,14 @@ type worker struct {
 // is positive, it returns only that many, and works on little more. It takes over r, and reads
 // all of it at the first call of Next.
 func New(ctx context.Context, r column.Reader, schema *column.Schema, keys []Key, limit int64) column.Reader {
+	return NewWithin(ctx, r, schema, keys, limit, work.Memory(ctx))
+}
+
+// NewWithin is New for a sort that has only part of the operation's memory.
+func NewWithin(ctx context.Context, r column.Reader, schema *column.Schema, keys []Key, limit, memory int64) column.Reader {
 	s := &sorter{
 		ctx: ctx, source: r, schema: schema, keys: keys, limit: limit, order: NewOrder(schema, keys),
-		budget: newBudget(work.Memory(ctx), len(schema.Leaves)), pool: column.NewPool(schema),
+		budget: newBudget(memory, len(schema.Leaves)), pool: column.NewPool(schema),
 		workers: make([]worker, work.Threads(ctx)),
 	}
 	if limit <= 0 {
