@@ -21,6 +21,17 @@ func (t *Table) Walk(ctx context.Context, keep func(parquet.Span) bool, visit Vi
 	})
 }
 
+// KeepFirstOfRun extends the keep of one Walk to the first span of each run that it turns down.
+// A Parquet writer copies such a span, with its statistics, if it proves to be alone.
+func KeepFirstOfRun(keep func(parquet.Span) bool) func(parquet.Span) bool {
+	inRun := false
+	return func(span parquet.Span) bool {
+		wasInRun := inRun
+		inRun = !keep(span)
+		return !inRun || !wasInRun
+	}
+}
+
 // walkInOrder walks the rows in the order of the inputs.
 func (t *Table) walkInOrder(ctx context.Context, to view, w window, keep func(parquet.Span) bool, visit Visitor) error {
 	if t.query.filter != nil {
