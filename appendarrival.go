@@ -115,10 +115,10 @@ func (a *appender) load(ctx context.Context, rows *arrival) (err error) {
 		})
 		rows.count = rows.stage.Rows()
 	}
-	if len(files) > 1 || len(a.Read.Columns) > 0 {
-		quiet := work.With(ctx, work.Env{})
-		rows.described = rows.schema
-		rows.metadata = table.Metadata.Result(quiet, tablemeta.Outcome{Schema: rows.schema, Origins: table.Origins(), Rows: rows.count})
+	if err == nil && (len(files) > 1 || len(a.Read.Columns) > 0) {
+		outcome := tablemeta.Outcome{Schema: rows.schema, Origins: table.Origins(), Rows: rows.count}
+		rows.described, rows.metadata = rows.schema, table.Metadata.Result(work.With(ctx, work.Env{}), outcome)
+		err = table.Metadata.Check(outcome)
 	}
 	if len(files) > 1 {
 		rows.name = "the union of the sources"

@@ -104,7 +104,11 @@ func (a *appender) extendAs(ctx context.Context, f *inplace.File, rows *arrival,
 	var metadata tablemeta.Set
 	metadata.Add(f.Name, f.Schema, f.Meta.KeyValueMetadata)
 	metadata.AddAppended(rows.name, rows.described, rows.metadata)
-	options.Metadata = describing(ctx, &metadata, tablemeta.Outcome{Schema: schema, Extra: withOwnKeys(f, a.Write.Meta)})
+	outcome := tablemeta.Outcome{Schema: schema, Extra: withOwnKeys(f, a.Write.Meta)}
+	if err := metadata.Check(outcome); err != nil {
+		return err
+	}
+	options.Metadata = describing(ctx, &metadata, outcome)
 	err = f.Append(ctx, inplace.Addition{
 		Schema: schema, Rows: rows.count, Options: options,
 		Write: func(w *write.Writer) error { return rows.pour(ctx, w, schema) },

@@ -13,6 +13,7 @@ import (
 	"github.com/inlay/inlay/internal/column/columntest"
 	"github.com/inlay/inlay/internal/parquet"
 	"github.com/inlay/inlay/internal/parquet/write"
+	"github.com/inlay/inlay/internal/storage"
 	"github.com/inlay/inlay/internal/storage/faultfs"
 )
 
@@ -78,6 +79,25 @@ func TestAnAppendToATenGigabyteFileTouchesOnlyTheBatchAndTheFooter(t *testing.T)
 	t.Logf("a footer of %d bytes: read %d, wrote %d", len(footer), counts.Read, counts.Written)
 	if counts.Read > int64(len(footer))+firstRead || counts.Written > int64(len(footer))+batch {
 		t.Error("that is more than the batch and the footer")
+	}
+}
+
+// objectEditor is a local file that, like an object in a store, can only be replaced.
+type objectEditor struct{ storage.Editor }
+
+func (objectEditor) InPlace() bool { return false }
+
+func TestAnObjectIsReplacedWithoutItsOldFooter(t *testing.T) {
+	path := create(t, numbered(0, 100, 8))
+	editor, err := storage.Edit(t.Context(), path)
+	must(t, err)
+	defer editor.Close()
+	f, err := Open(objectEditor{editor})
+	must(t, err)
+	must(t, f.Append(t.Context(), Addition{Schema: counting, Rows: 10, Write: func(w *write.Writer) error { return w.Write(numbered(100, 10, 8)) }}))
+	after := open(t, path)
+	if count(t, after) != 110 || after.Meta.RowGroups[1].FileOffset.Value != f.FooterOffset || editor.Info().Size != f.Size {
+		t.Errorf("the new row group is %+v", after.Meta.RowGroups[1])
 	}
 }
 

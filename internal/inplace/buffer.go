@@ -3,6 +3,7 @@ package inplace
 import (
 	"bytes"
 	"context"
+	"io"
 
 	"github.com/inlay/inlay/internal/storage"
 )
@@ -35,6 +36,15 @@ func (b *buffer) Write(p []byte) (n int, err error) {
 		b.memory = nil
 	}
 	return b.scratch.Write(p)
+}
+
+// writeTo writes all the bytes to w.
+func (b *buffer) writeTo(w io.Writer) error {
+	if b.scratch != nil {
+		return storage.Copy(w, b.scratch, storage.Range{Length: b.Info().Size})
+	}
+	_, err := w.Write(b.memory)
+	return err
 }
 
 func (b *buffer) ReadAt(p []byte, offset int64) (int, error) {

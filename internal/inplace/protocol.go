@@ -26,7 +26,7 @@ type tail struct {
 }
 
 // extend adds row groups at f.Size and a footer after them. If it fails, the file is as it was.
-func (f *File) extend(ctx context.Context, groups storage.File, footer []byte) error {
+func (f *File) extend(ctx context.Context, groups *buffer, footer []byte) error {
 	err := f.cutUnfinished()
 	if err != nil {
 		return err
@@ -37,7 +37,7 @@ func (f *File) extend(ctx context.Context, groups storage.File, footer []byte) e
 	}
 	if err == nil {
 		err = t.advance(f.Size+length, footer, func() error {
-			return storage.Copy(io.NewOffsetWriter(f.editor, f.Size), groups, storage.Range{Length: length})
+			return groups.writeTo(io.NewOffsetWriter(f.editor, f.Size))
 		})
 	}
 	if err != nil {

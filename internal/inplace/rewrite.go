@@ -79,7 +79,7 @@ func (f *File) reclaim(ctx context.Context, out storage.Output, meta *format.Fil
 }
 
 // replaceFooter is the append of an object store, which copies the old bytes on its side.
-func (f *File) replaceFooter(groups storage.File, footer []byte) error {
+func (f *File) replaceFooter(groups *buffer, footer []byte) error {
 	out, err := f.editor.Replace()
 	if err != nil {
 		return err
@@ -88,7 +88,7 @@ func (f *File) replaceFooter(groups storage.File, footer []byte) error {
 	if err := out.CopyFrom(f.editor, storage.Range{Length: f.FooterOffset}); err != nil {
 		return err
 	}
-	if err := out.CopyFrom(groups, storage.Range{Length: groups.Info().Size}); err != nil {
+	if err := groups.writeTo(out); err != nil {
 		return err
 	}
 	if _, err := out.Write(parquet.AppendTrailer(footer, len(footer))); err != nil {

@@ -23,11 +23,13 @@ type arrowSet struct {
 
 // hint is what the sources say of one field.
 type hint struct {
-	arrow    *arrowField   // from the first source that describes it
-	field    *column.Field // in that source
-	agreed   int           // sources that describe it alike
-	disputed bool          // one gives the values another meaning
-	members  map[string]*hint
+	arrow  *arrowField   // from the first source that describes it
+	field  *column.Field // in that source
+	agreed int           // sources that describe it alike
+	source string
+	// otherZone and otherUnit name a source that shows instants in another zone, or counts in another unit.
+	otherZone, otherUnit string
+	members              map[string]*hint
 }
 
 // childKey names a child in hint.members. Libraries differ in what they call elements, keys and values.
@@ -47,7 +49,7 @@ func (a *arrowSet) add(src source) {
 		fields, err := decodeArrowSchema(text)
 		a.unreadable = a.unreadable || err != nil
 		a.lastText, a.lastSchema = text, src.schema
-		a.lastHints = a.root.addChildren(&column.Field{Kind: column.Struct, Children: src.schema.Fields}, fields, nil)
+		a.lastHints = a.root.addChildren(src, &column.Field{Kind: column.Struct, Children: src.schema.Fields}, fields, nil)
 	}
 	for _, h := range a.lastHints {
 		h.agreed++
@@ -55,7 +57,7 @@ func (a *arrowSet) add(src source) {
 }
 
 // addChildren appends to agreed the hints that a source agrees with.
-func (h *hint) addChildren(parent *column.Field, described []*arrowField, agreed []*hint) []*hint {
+func (h *hint) addChildren(src source, parent *column.Field, described []*arrowField, agreed []*hint) []*hint {
 	if parent.Kind == column.Map && len(described) == 1 {
 		described = described[0].children
 	}
@@ -69,18 +71,19 @@ func (h *hint) addChildren(parent *column.Field, described []*arrowField, agreed
 		key, arrow := childKey(parent, i), described[i]
 		child := h.members[key]
 		if child == nil || child.field.Type.Logical == column.Null {
-			child = &hint{arrow: arrow, field: f}
+			child = &hint{arrow: arrow, field: f, source: src.name}
 			h.members[key] = child
 		}
 		switch known := child.arrow; {
 		case known.arrowType == arrow.arrowType && slices.Equal(known.metadata, arrow.metadata):
 			agreed = append(agreed, child)
-		case known.zone != arrow.zone && arrow.zone != "",
-			known.arrowType != arrow.arrowType && known.kind == arrowDuration && f.Type.Logical != column.Null:
-			child.disputed = true
+		case known.zone != arrow.zone && arrow.zone != "" && !src.guest:
+			child.otherZone = src.name
+		case known.arrowType != arrow.arrowType && known.kind == arrowDuration && arrow.kind == arrowDuration:
+			child.otherUnit = src.name
 		}
 		if f.Kind != column.Leaf {
-			agreed = child.addChildren(f, arrow.children, agreed)
+			agreed = child.addChildren(src, f, arrow.children, agreed)
 		}
 	}
 	return agreed
@@ -131,8 +134,10 @@ func (h *hint) describe(r *result, f *column.Field) *arrowField {
 	}
 	switch {
 	case h == nil || h.field.Kind != f.Kind:
-	case h.disputed:
-		work.Notef(r.ctx, "the sources give %q different Arrow time zones or duration units, so Arrow will read it as %s", f.Path(), f.TypeName())
+	case h.otherUnit != "":
+		r.conflict(h.source, h.otherUnit, f, "Arrow durations in different units")
+	case h.otherZone != "":
+		work.Notef(r.ctx, "%s and %s show %q in different time zones, so Arrow will show it in UTC", h.source, h.otherZone, f.Path())
 	case h.field.Type.String() == f.Type.String():
 		h.refine(r, f, out)
 	case out.zone != "" && h.arrow.zone != "":

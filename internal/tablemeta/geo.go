@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/inlay/inlay/internal/column"
-	"github.com/inlay/inlay/internal/work"
 )
 
 const geoKey = "geo"
@@ -23,7 +22,8 @@ type geoColumn struct {
 	entry     object // what is true of all the sources that describe the column
 	field     *column.Field
 	described int
-	mixedCRS  bool
+	source    string
+	otherCRS  string // a source with another reference system
 }
 
 func (g *geoSet) add(src source) {
@@ -43,16 +43,18 @@ func (g *geoSet) add(src source) {
 		switch c := g.columns[name]; {
 		case entry == nil || field == nil:
 		case c == nil:
-			g.columns[name] = &geoColumn{entry: entry, field: field, described: 1}
+			g.columns[name] = &geoColumn{entry: entry, field: field, described: 1, source: src.name}
 		default:
-			c.join(entry)
+			c.join(src.name, entry)
 		}
 	}
 }
 
-func (c *geoColumn) join(other object) {
+func (c *geoColumn) join(source string, other object) {
 	c.described++
-	c.mixedCRS = c.mixedCRS || !reflect.DeepEqual(crsOf(c.entry), crsOf(other))
+	if !reflect.DeepEqual(crsOf(c.entry), crsOf(other)) {
+		c.otherCRS = source
+	}
 	types, more := c.entry.list("geometry_types"), other.list("geometry_types")
 	if len(types) == 0 || len(more) == 0 { // An empty list means any type.
 		types, more = []any{}, nil
@@ -137,9 +139,9 @@ func (c *geoColumn) describe(r *result, f *column.Field) object {
 		entry["geometry_types"] = []any{}
 		delete(entry, "bbox")
 	}
-	if c.mixedCRS {
+	if c.otherCRS != "" {
 		entry["crs"] = nil
-		work.Notef(r.ctx, "the sources give %q different coordinate reference systems, so it is marked as unknown", f.Name)
+		r.conflict(c.source, c.otherCRS, f, "geometries in different coordinate reference systems")
 	}
 	covering := object{}
 	for corner, path := range asObject(asObject(entry["covering"])["bbox"]) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/parquet/format"
 	"github.com/inlay/inlay/internal/work"
 )
@@ -150,12 +151,31 @@ func (s *Set) Result(ctx context.Context, o Outcome) []format.KeyValue {
 	return r.entries
 }
 
+// Check returns an *errs.Schema if the sources store a column of the outcome alike but mean different
+// things by it, so that joining them would corrupt it. Result then leaves that column without a meaning.
+func (s *Set) Check(o Outcome) error {
+	if s.sources < 2 {
+		return nil
+	}
+	r := &result{Outcome: o, ctx: context.Background(), sources: s.sources}
+	s.geo.write(r)
+	s.arrow.root.describeChildren(r, &column.Field{Kind: column.Struct, Children: o.Schema.Fields})
+	return r.err
+}
+
 // result is the metadata being put together for one output.
 type result struct {
 	Outcome
 	ctx     context.Context
 	sources int
 	entries []format.KeyValue
+	err     error
+}
+
+func (r *result) conflict(a, b string, f *column.Field, what string) {
+	work.Notef(r.ctx, "%q holds %s in %s and %s, so the output does not say what it means", f.Path(), what, a, b)
+	r.err = &errs.Schema{A: a, B: b, Differences: []string{f.Path() + ": " + what},
+		Advice: "inlay does not convert between them; write both alike, or leave the column out with --columns"}
 }
 
 func (r *result) set(name, value string) {
