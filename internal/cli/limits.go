@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
+	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
@@ -27,16 +30,33 @@ func (a *app) applyLimits() error {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return nil
 	}
-	// Most jobs end before they have allocated much, and collecting during one only costs time.
-	// The heap counts memory that is never touched, so this delays the first collection for free.
-	ballast = make([]byte, 24<<20)
-	if a.container > 0 {
-		debug.SetMemoryLimit(a.container * 8 / 10)
-	}
+	tuneOnce.Do(func() { tuneCollector(cmp.Or(a.budget(), work.DefaultMemory)) })
 	return nil
 }
 
-var ballast []byte //nolint:unused // It only has to exist.
+var (
+	tuneOnce sync.Once
+	// The heap counts memory that is never touched, so this puts off the first collection for free.
+	// Most jobs end before it.
+	ballast []byte
+)
+
+// tuneCollector keeps the process near its budget. Left alone, the collector lets the heap
+// grow to twice what is live, and pooled buffers count as live.
+func tuneCollector(budget int64) {
+	ballast = make([]byte, 24<<20)
+	floor := max(budget*85/100, 64<<20) + int64(len(ballast))
+	debug.SetMemoryLimit(floor)
+	// A job that needs more, such as one with a huge footer, must not collect without pause.
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	var afterCollection func(struct{})
+	afterCollection = func(struct{}) {
+		metrics.Read(live)
+		debug.SetMemoryLimit(max(floor, int64(live[0].Value.Uint64())*13/10))
+		runtime.AddCleanup(new([32]byte), afterCollection, struct{}{})
+	}
+	runtime.AddCleanup(new([32]byte), afterCollection, struct{}{})
+}
 
 // budget is the value of --memory, or a default that leaves room in a container.
 func (a *app) budget() int64 {
