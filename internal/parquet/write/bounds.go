@@ -55,6 +55,9 @@ func (o order) of(values *column.Values) bounds {
 	if values.Len() == 0 {
 		return bounds{}
 	}
+	if o.t.Physical == column.Double && o.compare != nil {
+		values = narrowDoubles(values)
+	}
 	low, high, ok := o.extremes(values)
 	if !ok {
 		return bounds{state: unbounded}

@@ -12,7 +12,7 @@ import (
 // dictionary holds the distinct values of one chunk, in the order of their first use.
 type dictionary struct {
 	values column.Values
-	// slots is an open hash table of entry numbers plus one, at most a quarter full
+	// slots is an open hash table of entry numbers plus one, kept sparse
 	// so that nearly every probe hits at once.
 	slots []int32
 	count int
@@ -24,11 +24,15 @@ type dictionary struct {
 
 const unmapped = -1
 
+// burst is how many indices are searched for new entries at once, as those seldom come alone.
+const burst = 64
+
 // size is the bytes of the dictionary's page.
 func (d *dictionary) size() int { return d.values.Size() }
 
-// memory leaves out the remaps: row groups are cut by it, and must not depend on how batches were coded.
-func (d *dictionary) memory() int { return d.size() + 4*len(d.slots) }
+// memory is an estimate from the values alone: row groups are cut by it, and must not depend
+// on how batches were coded.
+func (d *dictionary) memory() int { return d.size() + 32*d.count }
 
 // freeze gives back what only adding needs.
 func (d *dictionary) freeze() {
@@ -48,7 +52,7 @@ func (d *dictionary) reset() {
 // encode sets out to the entry of each value of v, adding those that are new.
 func (d *dictionary) encode(out []int32, v *column.Vector) {
 	if d.slots == nil {
-		d.rehash(64)
+		d.rehash(4 * burst)
 	}
 	switch {
 	case v.Coded():
@@ -67,15 +71,38 @@ func (d *dictionary) encode(out []int32, v *column.Vector) {
 // translate hashes each entry of the vector's dictionary once, when a row first uses it.
 func (d *dictionary) translate(out []int32, v *column.Vector) {
 	remap, in := d.remap(&v.Dict), v.Index[:len(out)]
+	var fresh, entries [burst]int32
 	for i := mapKnown(out, in, remap); i < len(in); i += mapKnown(out[i:], in[i:], remap) {
-		// New entries come in bursts, so stay here for a while.
-		for end := min(i+16, len(in)); i < end; i++ {
-			if remap[in[i]] == unmapped {
-				remap[in[i]] = d.entry(v.Dict.At(int(in[i])))
+		n := 0
+		for _, index := range in[i:min(i+burst, len(in))] {
+			fresh[n%burst] = index
+			n += int(uint32(remap[index]) >> 31)
+		}
+		switch source := &v.Dict.Values; source.Width {
+		case 8:
+			encodeChosen(d, entries[:n], column.As[uint64](source.Data), fresh[:n])
+		case 4:
+			encodeChosen(d, entries[:n], column.As[uint32](source.Data), fresh[:n])
+		default:
+			for j, index := range fresh[:n] {
+				if entries[j] = remap[index]; entries[j] == unmapped {
+					entries[j] = d.entry(source.At(int(index)))
+					remap[index] = entries[j]
+				}
 			}
-			out[i] = remap[in[i]]
+		}
+		for j, index := range fresh[:n] {
+			remap[index] = entries[j]
 		}
 	}
+}
+
+func encodeChosen[T uint32 | uint64](d *dictionary, out []int32, source []T, chosen []int32) {
+	var keys [burst]T
+	for i, index := range chosen {
+		keys[i] = source[index]
+	}
+	encodeNumbers(d, out, keys[:len(chosen)])
 }
 
 func (d *dictionary) remap(source *column.Dictionary) []int32 {
@@ -104,15 +131,30 @@ func growRemap(remap []int32, n int) []int32 {
 }
 
 func encodeNumbers[T uint32 | uint64](d *dictionary, out []int32, keys []T) {
-	slots, entries := d.slots, column.As[T](d.values.Data)
-	out = out[:len(keys)]
-	for i, key := range keys {
-		mask := uint64(len(slots) - 1)
+	for len(keys) > 0 {
+		// Room comes first, so that the loop makes no calls.
+		n := min(len(keys), max(d.count, burst))
+		reserveValues(&d.values, n, n*d.values.Width)
+		if 2*(d.count+n) > len(d.slots) {
+			d.rehash(4 * len(d.slots))
+		}
+		entries := column.As[T](d.values.Data[:cap(d.values.Data)])
+		d.count = probe(out[:n], keys[:n], d.slots, entries, d.count)
+		d.values.Data = column.Bytes(entries)[:d.count*d.values.Width]
+		out, keys = out[n:], keys[n:]
+	}
+}
+
+// probe finds or adds each key, and returns the new number of entries.
+func probe[T uint32 | uint64](out []int32, keys []T, slots []int32, entries []T, count int) int {
+	mask := uint64(len(slots) - 1)
+	for i, key := range keys[:len(out)] {
 		for at := hashNumber(uint64(key)) & mask; ; at = (at + 1) & mask {
 			entry := slots[at] - 1
 			if entry < 0 {
-				out[i] = d.insert(at, column.Bytes(keys[i:i+1]))
-				slots, entries = d.slots, column.As[T](d.values.Data)
+				out[i], entries[count] = int32(count), key
+				count++
+				slots[at] = int32(count)
 				break
 			}
 			if entries[entry] == key {
@@ -121,6 +163,7 @@ func encodeNumbers[T uint32 | uint64](d *dictionary, out []int32, keys []T) {
 			}
 		}
 	}
+	return count
 }
 
 // entry finds or adds one value.

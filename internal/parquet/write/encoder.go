@@ -134,7 +134,7 @@ func (e *encoder) addIndices(v *column.Vector) {
 		return
 	}
 	var out []int32
-	e.open.Index, out = extend(towards(e.open.Index, n, pageEntries), n)
+	e.open.Index, out = extend(towards(e.open.Index, n, min(pageEntries, e.pageBytes/2)), n)
 	e.dictionary.encode(out, v)
 	e.values += n
 }

@@ -2,6 +2,7 @@ package write
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"math"
 	"math/rand/v2"
@@ -169,6 +170,21 @@ func TestBlocksMapAsSingleIndicesDo(t *testing.T) {
 		bad := rng.IntN(len(in))
 		if in[bad] = pick(rng, -1, int32(len(remap))); mapBlocks(got, in, remap) > bad {
 			t.Fatalf("index %d passed for %d entries", in[bad], len(remap))
+		}
+	}
+}
+
+func TestNarrowedDoublesKeepTheirExtremes(t *testing.T) {
+	rng := rand.New(rand.NewPCG(6, 6))
+	for range 2000 {
+		all := make([]float64, rng.IntN(200)+1)
+		for i := range all {
+			all[i] = rng.NormFloat64()
+		}
+		all[rng.IntN(len(all))] = pick(rng, math.NaN(), math.Inf(1), -9, 0)
+		few := column.As[float64](narrowDoubles(&column.Values{Width: 8, Data: column.Bytes(all)}).Data)
+		if cmp.Compare(slices.Min(few), slices.Min(all)) != 0 || cmp.Compare(slices.Max(few), slices.Max(all)) != 0 {
+			t.Fatalf("%v came to %v", all, few)
 		}
 	}
 }

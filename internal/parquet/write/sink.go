@@ -77,7 +77,7 @@ func (s *sink) wait() error {
 }
 
 // gatherBytes is the size up to which parts are joined into one write.
-const gatherBytes = 256 << 10
+const gatherBytes = 32 << 10
 
 func (s *sink) write(parts []part) error {
 	for len(parts) > 0 {

@@ -35,6 +35,9 @@ type job struct {
 	spools  []*spool // that the chunks refer to
 }
 
+// waveBytes for each thread keep the threads busy, and the pages in the cache until they are written.
+const waveBytes = 3 << 20
+
 // transfer gives each span a row group, chunk by chunk. Columns go in waves that fit in memory:
 // first each is planned, then all their pages are made, and they are written during the next wave.
 func (d *deal) transfer() error {
@@ -49,9 +52,10 @@ func (d *deal) transfer() error {
 	}
 	defer d.release(jobs)
 	first, total, reported := d.writers[0], d.all().StoredSize(), int64(0)
+	most := min(first.options.RowGroupBytes/3, waveBytes*int64(work.Threads(first.ctx)))
 	for done := 0; done < len(jobs); {
 		n, memory := 1, jobs[done].memory
-		for ; done+n < len(jobs) && memory+jobs[done+n].memory <= first.options.RowGroupBytes/3; n++ {
+		for ; done+n < len(jobs) && memory+jobs[done+n].memory <= most; n++ {
 			memory += jobs[done+n].memory
 		}
 		if err := d.wave(first.ctx, jobs[done:done+n]); err != nil {

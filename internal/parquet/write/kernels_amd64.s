@@ -65,3 +65,36 @@ done:
 	VZEROUPPER
 	MOVQ AX, ret+56(FP)
 	RET
+
+// func laneExtremesAVX2(values []float64, lanes *[16]float64)
+TEXT ·laneExtremesAVX2(SB), NOSPLIT, $0-32
+	MOVQ    values_base+0(FP), SI
+	MOVQ    values_len+8(FP), CX
+	MOVQ    lanes+24(FP), DI
+	LEAQ    -64(SI)(CX*8), CX // the last eight come first, so the loop needs no tail
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VMOVAPD Y0, Y2
+	VMOVAPD Y1, Y3
+	VCMPPD  $3, Y0, Y1, Y4    // all ones, which is a NaN, where a lane has met one
+
+loop:
+	VMOVUPD (SI), Y5
+	VMOVUPD 32(SI), Y6
+	VMINPD  Y5, Y0, Y0
+	VMINPD  Y6, Y1, Y1
+	VMAXPD  Y5, Y2, Y2
+	VMAXPD  Y6, Y3, Y3
+	VCMPPD  $3, Y5, Y6, Y5
+	VORPD   Y5, Y4, Y4
+	ADDQ    $64, SI
+	CMPQ    SI, CX
+	JCS     loop
+
+	VORPD   Y4, Y0, Y0
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y3, 96(DI)
+	VZEROUPPER
+	RET

@@ -1,5 +1,0 @@
-//go:build !amd64 || purego
-
-package write
-
-func mapBlocks(_, _, _ []int32) int { return 0 }
