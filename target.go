@@ -71,7 +71,10 @@ func newTarget(ctx context.Context, table *scan.Table, path string, o WriteOptio
 		Schema: table.Schema(), Origins: table.Origins(), Extra: maps.Clone(o.Meta),
 		Offset: selection.Offset, Cut: selection.Cut, Shuffled: selection.Shuffled,
 	}
-	return t, err
+	if err != nil {
+		return nil, err
+	}
+	return t, table.Metadata.Check(t.outcome)
 }
 
 // keeps tells a walk which stored rows should reach a sink undecoded. It is nil if none can.
@@ -79,7 +82,7 @@ func (t *target) keeps() func(parquet.Span) bool {
 	if t.format != formats.Parquet {
 		return nil
 	}
-	return func(span parquet.Span) bool { return !t.parquet.Joins(span) }
+	return scan.KeepFirstOfRun(func(span parquet.Span) bool { return !t.parquet.Joins(span) })
 }
 
 // open starts an output for all the rows.

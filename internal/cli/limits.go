@@ -34,23 +34,20 @@ func (a *app) applyLimits() error {
 	return nil
 }
 
-var (
-	tuneOnce sync.Once
-	// The heap counts memory that is never touched, so this puts off the first collection for free.
-	// Most jobs end before it.
-	ballast []byte
-)
+var tuneOnce sync.Once
 
 // tuneCollector keeps the process near its budget. Left alone, the collector lets the heap
 // grow to twice what is live, and pooled buffers count as live.
 func tuneCollector(budget int64) {
-	ballast = make([]byte, 24<<20)
-	floor := max(budget*85/100, 64<<20) + int64(len(ballast))
+	// Small jobs end before a first collection at 48 MB, and would only lose time to an earlier one.
+	debug.SetGCPercent(1200)
+	floor := max(budget*85/100, 64<<20)
 	debug.SetMemoryLimit(floor)
 	// A job that needs more, such as one with a huge footer, must not collect without pause.
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	var afterCollection func(struct{})
 	afterCollection = func(struct{}) {
+		debug.SetGCPercent(100)
 		metrics.Read(live)
 		debug.SetMemoryLimit(max(floor, int64(live[0].Value.Uint64())*13/10))
 		runtime.AddCleanup(new([32]byte), afterCollection, struct{}{})
