@@ -100,6 +100,22 @@ func TestManyBlocksAndSomeFields(t *testing.T) {
 	columntest.Equal(t, columntest.Collect(t, must(src.Read(t.Context(), []int{1}))), want)
 }
 
+func TestBlocksThatUnpackToMuchComeInBoundedBatches(t *testing.T) {
+	b := column.NewBatch(column.NewSchema([]*column.Field{column.Optional("a", column.BinaryType)}))
+	b.AddValue(b.Schema.Fields[0], 0, make([]byte, 1<<20))
+	b.Rows = 1
+	file := must(encode(t.Context(), "zstd", slices.Repeat([]*column.Batch{b}, 40)...))
+	var rows []int
+	err := column.Each(must(must(Open(t.Context(), storage.FromBytes("", file))).Read(t.Context(), nil)), func(b *column.Batch) error {
+		rows = append(rows, b.Rows)
+		b.Release()
+		return nil
+	})
+	if err != nil || !slices.Equal(rows, []int{16, 16, 8}) {
+		t.Errorf("got batches of %v rows, %v", rows, err)
+	}
+}
+
 func TestNamesAndShapesThatAvroLacks(t *testing.T) {
 	names := []string{"a b", "a_x20b", "", "1st", "größe", "a b"}
 	var fields []*column.Field

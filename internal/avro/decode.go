@@ -148,7 +148,9 @@ func (d *decoder) value(n *node, i int, rep uint8) int {
 		return d.fail(n, errBranch)
 	case n.op == opEnum:
 		v := &d.batch.AddEntry(n.field, rep).Values
-		v.Data = append(v.Data, n.symbols[number]...)
+		if v.Data = append(v.Data, n.symbols[number]...); len(v.Data) > maxBatchBytes+maxBlockBytes {
+			return d.fail(n, errLargeBlock)
+		}
 		v.EndValue()
 		return i
 	case n.op == opInt && !fits(number, n.field.Type):

@@ -52,6 +52,17 @@ func (s *source) Settle(context.Context) error { return nil }
 // One job takes blocks until it has this many, or this many of their bytes or values.
 const jobBlocks, jobBytes, jobValues = 64, 512 << 10, 256 << 10
 
+// maxBatchBytes ends a batch early where blocks unpack to far more than is usual.
+const maxBatchBytes = 16 << 20
+
+// job is blocks to decode, and the batch last made from them.
+type job struct {
+	blocks []block // that are left
+	row    int64   // of the first of them
+	buffer []byte
+	batch  *column.Batch
+}
+
 // reader decodes every field even if few are wanted: to skip a value is to decode it.
 type reader struct {
 	*source
@@ -62,7 +73,8 @@ type reader struct {
 	free       chan []byte
 	pool       *column.Pool
 	unpackers  []unpacker
-	stream     *work.Stream[*column.Batch]
+	stream     *work.Stream[*job]
+	current    *job
 	fields     []int
 	selected   *column.Schema
 }
@@ -71,7 +83,7 @@ func (s *source) Read(ctx context.Context, fields []int) (column.Reader, error) 
 	threads := work.Threads(ctx)
 	r := &reader{
 		source: s, ctx: ctx, window: window{file: s.file, offset: s.head.size, stride: jobBytes / 4},
-		free: make(chan []byte, threads+1), pool: column.NewPool(s.schema), unpackers: make([]unpacker, threads),
+		free: make(chan []byte, threads+1), pool: column.NewPool(s.schema), unpackers: make([]unpacker, threads+1),
 		fields: fields, selected: s.schema.Select(fields),
 	}
 	work.Progress(ctx, 0, r.window.left())
@@ -79,7 +91,7 @@ func (s *source) Read(ctx context.Context, fields []int) (column.Reader, error) 
 	return r, nil
 }
 
-func (r *reader) nextJob(context.Context) (work.Job[*column.Batch], error) {
+func (r *reader) nextJob(context.Context) (work.Job[*job], error) {
 	var buffer []byte
 	select {
 	case buffer = <-r.free:
@@ -104,14 +116,8 @@ func (r *reader) nextJob(context.Context) (work.Job[*column.Batch], error) {
 	}
 	w.pending = slices.Clone(w.pending) // The buffer now belongs to the job.
 	work.Progress(r.ctx, w.offset-start, 0)
-	return func(worker int) (*column.Batch, error) {
-		b, err := r.decode(worker, blocks, firstRow)
-		select {
-		case r.free <- buffer:
-		default:
-		}
-		return b, err
-	}, nil
+	j := &job{blocks: blocks, row: firstRow, buffer: buffer}
+	return func(worker int) (*job, error) { return j, r.decode(worker, j) }, nil
 }
 
 // prefetch keeps announced as much as was read so far, so that a look at the start costs little.
@@ -124,37 +130,49 @@ func (r *reader) prefetch() {
 	}
 }
 
-func (r *reader) decode(worker int, blocks []block, row int64) (_ *column.Batch, err error) {
+func (r *reader) decode(worker int, j *job) (err error) {
 	if r.unpackers[worker] == nil {
 		if r.unpackers[worker], err = newUnpacker(r.head.codec); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	d := decoder{batch: r.pool.Get()}
-	for _, b := range blocks {
+	j.batch = r.pool.Get()
+	d := decoder{batch: j.batch}
+	for ; len(j.blocks) > 0 && j.batch.Size() < maxBatchBytes; j.blocks = j.blocks[1:] {
+		b := j.blocks[0]
 		data, err := r.unpackers[worker](b.packed)
 		if err != nil {
-			return nil, &errs.Data{Path: r.file.Info().Path, Row: row + 1, Err: fmt.Errorf("cannot unpack a %s block: %w", r.head.codec, err)}
+			return &errs.Data{Path: r.file.Info().Path, Row: j.row + 1, Err: fmt.Errorf("cannot unpack a %s block: %w", r.head.codec, err)}
 		}
 		if failure := d.rows(r.nodes, data, b.rows); failure != nil {
-			failure.Path, failure.Row = r.file.Info().Path, row+failure.Row
-			return nil, failure
+			failure.Path, failure.Row = r.file.Info().Path, j.row+failure.Row
+			return failure
 		}
-		row += b.rows
+		j.row += b.rows
 	}
-	return d.batch, nil
+	if len(j.blocks) == 0 {
+		select {
+		case r.free <- j.buffer:
+		default:
+		}
+	}
+	return nil
 }
 
-func (r *reader) Next() (*column.Batch, error) {
+func (r *reader) Next() (_ *column.Batch, err error) {
 	for {
-		b, err := r.stream.Next()
+		if r.current != nil && len(r.current.blocks) > 0 {
+			err = r.decode(len(r.unpackers)-1, r.current) // The last unpacker is no worker's.
+		} else {
+			r.current, err = r.stream.Next()
+		}
 		if err != nil {
 			return nil, err
 		}
-		if b.Rows > 0 {
+		if b := r.current.batch; b.Rows > 0 {
 			return b.Select(r.selected, r.fields), nil
 		}
-		b.Release()
+		r.current.batch.Release()
 	}
 }
 

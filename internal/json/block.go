@@ -119,7 +119,7 @@ func (src *source) newSifter(b block) *sifter {
 
 // observe finds the shape of a block's valid records.
 func (src *source) observe(b block) outcome {
-	o, out := &observer{nulls: src.nulls}, outcome{from: b.from, to: b.to, seen: &shape{role: src.role}}
+	o, out := &observer{words: src.words}, outcome{from: b.from, to: b.to, seen: &shape{role: src.role}}
 	o.loadBlock(b)
 	if o.each(func(i int) int { out.rows++; return o.record(out.seen, i) }) {
 		return out
@@ -156,7 +156,7 @@ func (src *source) shred(s *shredder, p *plan, b block) outcome {
 
 // shredWithCare tries each record on a batch of its own first, so that a bad one leaves no trace.
 func (src *source) shredWithCare(s *shredder, p *plan, b block, out *outcome) {
-	trial, sifter := newShredder(p, src.nulls), src.newSifter(b)
+	trial, sifter := newShredder(p, src.words), src.newSifter(b)
 	trial.final = s.final
 	trial.begin(column.NewBatch(p.schema), b.data)
 	s.begin(out.batch, b.data)

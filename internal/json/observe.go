@@ -7,18 +7,37 @@ import (
 
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/errs"
+	"github.com/inlay/inlay/internal/guess"
 	"github.com/inlay/inlay/internal/parse"
+	"github.com/inlay/inlay/internal/textin"
 )
 
 // observer checks JSON of any form, and adds what it sees to a shape.
 type observer struct {
 	scanner
-	offset  int64 // of data in the input
-	nulls   map[string]bool
+	offset int64 // of data in the input
+	words
 	token   token
 	objects uint64
 	created int // shapes, since load
 	skipped *shape
+}
+
+// words is how the user says that values are written.
+type words struct {
+	nulls map[string]bool
+	dates *guess.DateFormat
+}
+
+func newWords(o *textin.Options) (w words, err error) {
+	w.nulls = map[string]bool{}
+	for _, word := range o.Nulls {
+		w.nulls[word] = true
+	}
+	if o.DateFormat != "" {
+		w.dates, err = guess.ParseDateFormat(o.DateFormat)
+	}
+	return w, err
 }
 
 // maxShapes bounds the memory for places in the records, before maps have replaced any of them.
@@ -44,9 +63,18 @@ func (o *observer) load(data []byte, offset int64) {
 // skip checks a value and keeps nothing of it. depth counts the objects and arrays around it.
 func (o *observer) skip(i, depth int) int { return o.value(o.skipped, i, depth) }
 
-// isNull reports whether a token is null, or one of the words that the user gave for it.
-func (o *observer) isNull(t *token) bool {
-	return t.kind == 0 || len(o.nulls) > 0 && o.nulls[string(t.text)]
+// meaning is scalar, with the user's words for NULL and format of dates applied.
+func (o *observer) meaning(i int, t *token) int {
+	switch i = o.scalar(i, t); {
+	case len(o.nulls) > 0 && o.nulls[string(t.text)]:
+		t.kind = 0
+	case o.dates != nil && t.kind == kindText:
+		var ok bool
+		if t.moment, ok = o.dates.Read(t.text); ok {
+			t.kind = kindMoment
+		}
+	}
+	return i
 }
 
 // record reads a row.
@@ -60,7 +88,7 @@ func (o *observer) record(s *shape, i int) int {
 func (o *observer) value(s *shape, i, depth int) int {
 	switch c := o.data[i]; {
 	case c|0x20 != '{':
-		if i = o.scalar(i, &o.token); i != failed && !o.isNull(&o.token) {
+		if i = o.meaning(i, &o.token); i != failed {
 			s.add(&o.token)
 		}
 		return i

@@ -21,12 +21,13 @@ type plan struct {
 	schema *column.Schema
 	root   *column.Field // a struct of the schema's fields, or its one map
 	// guesses has every field whose type the user did not fix.
-	guesses map[*column.Field]guess
+	guesses map[*column.Field]evidence
 	rounds  bool // a fixed float type takes the nearest value
 	pool    *column.Pool
 }
 
-type guess struct {
+// evidence is what a field's type was guessed from.
+type evidence struct {
 	tally        // when the plan was made
 	shape *shape // belongs to the Source
 }
@@ -34,7 +35,7 @@ type guess struct {
 func newPlan(schema *column.Schema, isMap bool) *plan {
 	p := &plan{
 		schema: schema, root: &column.Field{Kind: column.Struct, Children: schema.Fields},
-		guesses: map[*column.Field]guess{}, pool: column.NewPool(schema),
+		guesses: map[*column.Field]evidence{}, pool: column.NewPool(schema),
 	}
 	if isMap {
 		p.root = schema.Fields[0]
@@ -74,7 +75,7 @@ func exactPath(f *column.Field) string {
 }
 
 func (p *plan) addGuesses(f *column.Field, s *shape, fixed map[string]bool) {
-	p.guesses[f] = guess{s.tally, s}
+	p.guesses[f] = evidence{s.tally, s}
 	for _, child := range f.Children {
 		if of := s.of(f, child); of != nil && (len(fixed) == 0 || !fixed[exactPath(child)]) {
 			p.addGuesses(child, of, fixed)
@@ -83,7 +84,7 @@ func (p *plan) addGuesses(f *column.Field, s *shape, fixed map[string]bool) {
 }
 
 // remark is what a user should be told of a guessed field, if anything.
-func (g *guess) remark(f *column.Field) string {
+func (g *evidence) remark(f *column.Field) string {
 	switch {
 	case f.Kind == column.Map:
 		return "read as a map, since the keys look like data"

@@ -172,9 +172,10 @@ func (s *scanner) codeUnit(i int) (rune, bool) {
 
 // token is a value that is not an object or an array.
 type token struct {
-	kind   kind   // 0 for null, and kindText for any string
+	kind   kind   // 0 for null, and kindText for any string until it is known to be a moment
 	text   []byte // of a string, without its quotes and escapes
 	number parse.Number
+	moment parse.Moment
 }
 
 // scalar reads a token. It takes NaN and the infinities for numbers, since Python writes them bare.

@@ -33,18 +33,23 @@ type tally struct {
 	narrowest int // the fewest members in an object that has any
 }
 
+// add counts a value. A string that turns out to be a date becomes a token of kindMoment.
 func (t *tally) add(value *token) {
 	k := value.kind
 	switch {
 	case k == kindNumber:
 		t.numbers.Add(value.number, value.text)
+	case k == kindMoment && t.kinds&kindText != 0:
+		k = kindText
+	case k == kindMoment:
+		t.moments.Add(value.moment)
 	case k != kindText || t.kinds&kindText != 0:
 	case isNonFinite(value.text):
 		k = kindNonFinite
 		t.numbers.Forms |= parse.NaN
 	default:
 		if m, ok := parse.Timestamp(value.text); ok {
-			k = kindMoment
+			k, value.kind, value.moment = kindMoment, kindMoment, m
 			t.moments.Add(m)
 		}
 	}

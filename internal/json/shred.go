@@ -77,8 +77,8 @@ func (s *step) learn(text []byte, to *node) {
 	s.size, s.to, s.text = len(text), to, text
 }
 
-func newShredder(p *plan, nulls map[string]bool) *shredder {
-	s := &shredder{observer: observer{nulls: nulls}}
+func newShredder(p *plan, w words) *shredder {
+	s := &shredder{observer: observer{words: w}}
 	s.root = s.newNode(p, p.root, 0)
 	return s
 }
@@ -289,7 +289,7 @@ type CellParser struct {
 
 // NewCellParser returns a parser for a top-level field of a schema.
 func NewCellParser(f *column.Field) *CellParser {
-	return &CellParser{shredder: newShredder(&plan{root: f}, nil)}
+	return &CellParser{shredder: newShredder(&plan{root: f}, words{})}
 }
 
 // Append adds a value to the field's columns in b, and does not count Rows.

@@ -25,7 +25,7 @@ const blockBytes = 2 << 20
 type source struct {
 	input   textin.Input
 	options textin.Options
-	nulls   map[string]bool
+	words   words
 	role    role
 	size    int // of a block
 	unwraps func(key string) bool
@@ -59,9 +59,10 @@ func OpenLines(ctx context.Context, in textin.Input, o textin.Options) (column.S
 }
 
 func open(ctx context.Context, in textin.Input, o textin.Options, size int, unwraps func(string) bool) (column.Source, error) {
-	s := &source{input: in, options: o, size: size, unwraps: unwraps, role: record, nulls: map[string]bool{}, recordBytes: 16}
-	for _, word := range o.Nulls {
-		s.nulls[word] = true
+	s := &source{input: in, options: o, size: size, unwraps: unwraps, role: record, recordBytes: 16}
+	var err error
+	if s.words, err = newWords(&o); err != nil {
+		return nil, err
 	}
 	if len(o.Types) > 0 {
 		s.role = namedRecord
@@ -208,7 +209,7 @@ func (s *source) read(ctx context.Context, from position, fields []int) (_ colum
 	shredders := make([]*shredder, work.Threads(ctx))
 	r.pass.run(ctx, func(worker int, b block) outcome {
 		if shredders[worker] == nil {
-			shredders[worker] = newShredder(r.plan, s.nulls)
+			shredders[worker] = newShredder(r.plan, s.words)
 			shredders[worker].final = r.final
 		}
 		return s.shred(shredders[worker], r.plan, b)

@@ -49,6 +49,11 @@ func TestFixedTypes(t *testing.T) {
 	}
 }
 
+func TestDateFormat(t *testing.T) {
+	expect(t, `{"d":"03/04/2024","s":"x"} {"d":"2024-01-31","s":"03/04/2024"}`, textin.Options{DateFormat: "%d/%m/%Y"},
+		table{types: "d date; s string", rows: `{"d":"2024-04-03","s":"x"} {"d":"2024-01-31","s":"03/04/2024"}`})
+}
+
 func TestALateChangeIsReadAgainOnlyFromItsBlock(t *testing.T) {
 	const rows = 400_000
 	text := "[" + repeat(rows, `{"n":%d,"s":"filler"}`, ",\n") + `,{"n":0.5}]`

@@ -173,22 +173,35 @@ func (s *shredder) general(n *node, i int, rep uint8) int {
 	if c|0x20 == '{' {
 		return s.embed(n, i, rep)
 	}
-	next := s.scalar(i, t)
+	next := s.meaning(i, t)
 	switch {
 	case next == failed:
 		return failed
-	case s.isNull(t):
+	case t.kind == 0:
 		return s.null(n, i, next, rep)
 	case f.Type == column.JSONType && (!n.guessed || n.mixed()):
 		return s.embed(n, i, rep)
-	case f.Kind != column.Leaf || t.kind != kindText && isBinary(f.Type):
+	case f.Kind != column.Leaf || t.kind&kindsOfString == 0 && isBinary(f.Type):
 		return s.wrongKind(n, i, next)
 	case n.guessed:
-		if n.add(t); n.kinds != n.initial.kinds || n.leafType() != f.Type {
+		before := n.tally
+		if n.add(t); n.tally != before && (n.kinds != n.initial.kinds || n.leafType() != f.Type) {
 			return s.misfit(n, i, errMisfit)
 		}
 	}
+	if logical := f.Type.Logical; t.kind == kindMoment && (logical == column.Date || logical == column.Timestamp || f.Type == column.Int96Type) {
+		return s.addMoment(n, t, i, next, rep)
+	}
 	return s.convert(n, t.text, i, next, rep)
+}
+
+func (s *shredder) addMoment(n *node, t *token, at, next int, rep uint8) int {
+	v := n.addEntry(rep)
+	var err error
+	if v.Data, err = t.moment.Append(v.Data, n.field.Type); err != nil {
+		return s.misfit(n, at, parse.NewError(t.text, n.field.Type, err))
+	}
+	return next
 }
 
 // isBinary reports whether a type's text is base64, which some numbers and words would pass for.
