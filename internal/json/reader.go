@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/work"
 )
 
@@ -99,7 +100,7 @@ func (r *reader) accept(out *outcome) error {
 	for _, row := range out.bad {
 		err := error(row.err)
 		if report := r.source.options.BadRow; report != nil && !row.fatal {
-			err = report(row.start, row.raw, row.err)
+			err = report(row.start, row.raw, &errs.Data{Column: row.err.Column, Err: row.err.Err})
 		}
 		if err != nil {
 			out.batch.NextLine = row.start
