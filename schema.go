@@ -1,12 +1,15 @@
 package inlay
 
 import (
+	"cmp"
 	"context"
+	"path/filepath"
 	"strings"
 
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/ddl"
 	"github.com/inlay/inlay/internal/formats"
+	"github.com/inlay/inlay/internal/scan"
 	"github.com/inlay/inlay/internal/storage"
 )
 
@@ -30,20 +33,41 @@ type Column struct {
 type SchemaResult struct {
 	Columns []Column `json:"columns"`
 	// Tree has the members of nested columns too.
-	Tree   *column.Schema `json:"-"`
-	source string
+	Tree  *column.Schema `json:"-"`
+	table ddl.Table
 }
 
 // Format spells the schema as a tree, as Parquet's message (parquet), as CREATE TABLE for DuckDB (sql),
 // spark, hive or trino, or as a go struct. An empty name is taken from the first source.
+// For a directory of Parquet files, the last three give its location and its partition columns.
 func (r *SchemaResult) Format(format, name string) (string, error) {
-	if name == "" {
-		name, _, _ = formats.SplitName(storage.Base(strings.TrimRight(storage.Redact(r.source), "/")))
-		if name == "" || strings.ContainsAny(name, "*?[{") {
-			name = "t"
+	table := r.table
+	table.Name, table.Schema = cmp.Or(name, table.Name, "t"), r.Tree
+	return ddl.Render(format, table)
+}
+
+func describeTable(src Source, table *scan.Table) (t ddl.Table, err error) {
+	path, first := storage.Redact(src.name()), table.Files()[0]
+	isGlob := strings.ContainsAny(path, "*?[{")
+	if !storage.IsURL(path) {
+		if path, err = filepath.Abs(path); err != nil {
+			return t, err
 		}
+		path = filepath.ToSlash(path)
 	}
-	return ddl.Render(format, name, r.Tree)
+	if path = strings.TrimRight(path, "/"); !isGlob {
+		t.Name, _, _ = formats.SplitName(storage.Base(path))
+	}
+	if isGlob || len(src.parts) > 1 || first.Info.Path == storage.Redact(src.name()) || !table.Stored() {
+		return t, nil
+	}
+	if t.Location = path; !storage.IsURL(path) {
+		t.Location = "file:///" + strings.TrimPrefix(path, "/")
+	}
+	for _, key := range first.Keys {
+		t.Partitions = append(t.Partitions, key.Name)
+	}
+	return t, nil
 }
 
 // Schema returns the columns of a source. For text, these are the types that reading all of it gives.
@@ -57,7 +81,11 @@ func Schema(ctx context.Context, src Source, opts SchemaOptions) (*SchemaResult,
 		return nil, err
 	}
 	defer table.Close()
-	return &SchemaResult{Columns: describeColumns(table.Schema()), Tree: table.Schema(), source: src.name()}, nil
+	described, err := describeTable(src, table)
+	if err != nil {
+		return nil, err
+	}
+	return &SchemaResult{Columns: describeColumns(table.Schema()), Tree: table.Schema(), table: described}, nil
 }
 
 func describeColumns(schema *column.Schema) []Column {

@@ -23,7 +23,7 @@ import (
 	"github.com/inlay/inlay/internal/testenv"
 )
 
-//go:embed testdata/types.py
+//go:embed testdata/every_type.py
 var typesScript string
 
 func must[T any](value T, err error) T {

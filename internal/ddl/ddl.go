@@ -15,23 +15,33 @@ import (
 // Formats lists the notations. The first is the default.
 func Formats() []string { return []string{"tree", "parquet", "sql", "spark", "hive", "trino", "go"} }
 
-// Render spells a schema as lines of text. name is that of the table or the type.
-func Render(format, name string, s *column.Schema) (string, error) {
+// Table is a schema and where its rows are.
+type Table struct {
+	Name   string // of the table or the Go type
+	Schema *column.Schema
+	// Location is the URL of the table's directory, if it has one.
+	Location string
+	// Partitions are the columns that name its subdirectories, outermost first.
+	Partitions []string
+}
+
+// Render spells a table as lines of text.
+func Render(format string, t Table) (string, error) {
 	switch strings.ToLower(format) {
 	case "tree", "":
-		return tree(s), nil
+		return tree(t.Schema), nil
 	case "parquet":
-		return message(s), nil
+		return message(t.Schema), nil
 	case "sql", "duckdb":
-		return duckDB().createTable(name, s), nil
+		return duckDBTable(t), nil
 	case "spark":
-		return spark().createTable(name, s), nil
+		return sparkTable(t), nil
 	case "hive":
-		return hive().createTable(name, s), nil
+		return hiveTable(t), nil
 	case "trino":
-		return trino().createTable(name, s), nil
+		return trinoTable(t), nil
 	case "go":
-		return goStruct(name, s)
+		return goStruct(t.Name, t.Schema)
 	}
 	return "", errs.Usagef("unknown schema format %q; use %s", format, strings.Join(Formats(), ", "))
 }

@@ -27,15 +27,16 @@ func (a *adviser) adviseOnChunks(f *parquet.File) {
 			uncompressed += m.TotalCompressedSize
 		}
 	}
+	zstd := rewrite("convert", f, "--compression zstd") // Naming a codec also has missing statistics made.
 	if names := marked(f, unbounded); names != nil {
-		a.give("no_statistics", f.Name, rewrite("convert", f, reencode(names)),
+		a.give("no_statistics", f.Name, zstd,
 			"there is no usable minimum and maximum for %s, so filters on them skip nothing", listed(names))
 	}
 	if names := marked(f, delta); names != nil {
 		a.give("delta_encoding", f.Name, rewrite("convert", f, reencode(names)),
 			"fastparquet can misread, without an error, the delta encodings of %s", listed(names))
 	}
-	if zstd := rewrite("convert", f, "--compression zstd"); oldLZ4 {
+	if oldLZ4 {
 		a.give("deprecated_codec", f.Name, zstd, "it uses the deprecated LZ4 codec, whose framing differs from engine to engine")
 	} else if uncompressed > worthCompressing {
 		a.give("uncompressed", f.Name, zstd, "%s of its data are not compressed", size(uncompressed))
@@ -61,11 +62,11 @@ func marked(f *parquet.File, marks []bool) (names []string) {
 	return slices.Compact(names)
 }
 
-// reencode gives the flags that make convert decode columns and not copy their chunks.
+// reencode gives the flags that replace the encodings of some columns.
 func reencode(names []string) string {
 	flags := make([]string, len(names))
 	for i, name := range names {
-		flags[i] = "--encoding " + shellWord(name+"=plain")
+		flags[i] = "--encoding " + shellWord(name+"=dictionary")
 	}
 	return strings.Join(flags, " ")
 }

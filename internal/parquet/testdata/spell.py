@@ -1,5 +1,6 @@
 """Write beside each Parquet file's name, in a folder, the rows that PyArrow reads, spelled as the Go tests spell them."""
 
+import math
 import struct
 import sys
 from pathlib import Path
@@ -23,7 +24,7 @@ def spell(value: Any) -> str:
         return str(value.value)
     plain = value.as_py()
     if pa.types.is_floating(kind):
-        return "nan" if plain != plain else struct.pack(">d", plain).hex()
+        return "nan" if math.isnan(plain) else struct.pack(">d", plain).hex()
     if pa.types.is_decimal(kind):
         return str(int(f"{plain:.{kind.scale}f}".replace(".", "")))
     if isinstance(plain, int):
@@ -34,4 +35,4 @@ def spell(value: Any) -> str:
 for name in sys.argv[2:]:
     table = pq.ParquetFile(name).read()
     columns = [[spell(value) for value in column] for column in table.columns]
-    (Path(sys.argv[1]) / Path(name).name).write_text("".join(" ".join(row) + "\n" for row in zip(*columns)))
+    (Path(sys.argv[1]) / Path(name).name).write_text("".join(" ".join(row) + "\n" for row in zip(*columns, strict=True)))

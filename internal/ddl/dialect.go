@@ -9,7 +9,6 @@ import (
 
 // dialect is how one engine declares a table.
 type dialect struct {
-	create, storage string
 	quote           string
 	notNull         bool
 	// The patterns of nested types, and of a struct's member.
@@ -39,7 +38,7 @@ func typeTable(pairs ...string) map[string]string {
 
 func duckDB() *dialect {
 	return &dialect{
-		create: "CREATE TABLE", quote: `"`, notNull: true,
+		quote: `"`, notNull: true,
 		list: "%s[]", mapOf: "MAP(%s, %s)", structOf: "STRUCT(%s)", member: "%s %s",
 		types: typeTable("int32", "INTEGER", "null", "INTEGER", "uint8", "UTINYINT", "uint16", "USMALLINT", "uint32", "UINTEGER",
 			"uint64", "UBIGINT", "string", "VARCHAR", "json", "JSON", "binary", "BLOB", "float16", "FLOAT", "uuid", "UUID",
@@ -59,7 +58,7 @@ func duckDB() *dialect {
 
 func spark() *dialect {
 	return &dialect{
-		create: "CREATE TABLE", storage: "\nUSING PARQUET", quote: "`",
+quote: "`",
 		list: "ARRAY<%s>", mapOf: "MAP<%s, %s>", structOf: "STRUCT<%s>", member: "%s: %s",
 		types: typeTable("variant", "VARIANT"),
 		timed: func(t column.Type) string {
@@ -80,7 +79,7 @@ func spark() *dialect {
 
 func hive() *dialect {
 	d := spark()
-	d.create, d.storage, d.member, d.types = "CREATE EXTERNAL TABLE", "\nSTORED AS PARQUET", "%s:%s", typeTable()
+	d.member, d.types = "%s:%s", typeTable()
 	d.timed = func(t column.Type) string {
 		if t.Logical == column.Time {
 			return "!STRING"
@@ -92,7 +91,7 @@ func hive() *dialect {
 
 func trino() *dialect {
 	return &dialect{
-		create: "CREATE TABLE", storage: "\nWITH (format = 'PARQUET')", quote: `"`,
+quote: `"`,
 		list: "ARRAY(%s)", mapOf: "MAP(%s, %s)", structOf: "ROW(%s)", member: "%s %s",
 		types: typeTable("int32", "INTEGER", "uint16", "INTEGER", "null", "INTEGER", "float", "REAL", "float16", "!REAL",
 			"string", "VARCHAR", "binary", "VARBINARY", "uuid", "UUID", "interval", "!VARCHAR", "decimal", "!VARCHAR", "int96", "TIMESTAMP(9)"),
@@ -109,26 +108,6 @@ func trino() *dialect {
 func baseName(t column.Type) string {
 	name, _, _ := strings.Cut(t.String(), "(")
 	return name
-}
-
-func (d *dialect) createTable(name string, s *column.Schema) string {
-	var out strings.Builder
-	fmt.Fprintf(&out, "%s %s (\n", d.create, d.identifier(name))
-	for i, f := range s.Fields {
-		var unreadable []string
-		fmt.Fprintf(&out, "  %s %s", d.identifier(f.Name), d.typeOf(f, &unreadable))
-		if d.notNull && !f.Nullable {
-			out.WriteString(" NOT NULL")
-		}
-		if i < len(s.Fields)-1 {
-			out.WriteString(",")
-		}
-		if unreadable != nil {
-			fmt.Fprintf(&out, " -- stored as %s: cast it first with inlay alter", strings.Join(unreadable, ", "))
-		}
-		out.WriteString("\n")
-	}
-	return out.String() + ")" + d.storage + ";\n"
 }
 
 // identifier always quotes, since each engine reserves other words.
