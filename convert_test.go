@@ -22,7 +22,7 @@ func lateText() []byte {
 }
 
 func TestALateValueRedoesOnlyItsColumn(t *testing.T) {
-	src, dst := storeText(t, "t.csv", lateText()), filepath.Join(t.TempDir(), "t.parquet")
+	src, dst := storeCSV(t, lateText()), filepath.Join(t.TempDir(), "t.parquet")
 	var disk faultfs.FS
 	result, err := Convert(disk.Context(t.Context()), Files(src), ToFile(dst), ConvertOptions{})
 	if err != nil || result.NumRows != 150_001 {
@@ -35,7 +35,7 @@ func TestALateValueRedoesOnlyItsColumn(t *testing.T) {
 }
 
 func TestOutputDoesNotDependOnThreads(t *testing.T) {
-	src := storeText(t, "t.csv", lateText())
+	src := storeCSV(t, lateText())
 	var first []byte
 	for _, threads := range []int{1, 2, 7} {
 		dst := filepath.Join(t.TempDir(), "t.parquet")
@@ -53,7 +53,7 @@ func TestOutputDoesNotDependOnThreads(t *testing.T) {
 func TestFootersAnswerCountAndTailReadsOneRowGroup(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "t.parquet")
 	options := ConvertOptions{Write: WriteOptions{RowGroupRows: 10_000}}
-	if _, err := Convert(t.Context(), Files(storeText(t, "t.csv", lateText())), ToFile(path), options); err != nil {
+	if _, err := Convert(t.Context(), Files(storeCSV(t, lateText())), ToFile(path), options); err != nil {
 		t.Fatal(err)
 	}
 	size := int64(len(contentOf(t, path)))

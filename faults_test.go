@@ -23,7 +23,7 @@ import (
 func writingVerbs(t *testing.T) map[string]func(ctx context.Context, dir string) error {
 	rng := rand.New(rand.NewPCG(3, 3))
 	stored := Files(storeBatch(t, columntest.RandomBatch(rng, columntest.RandomSchema(rng, 1), 500), WriteOptions{RowGroupRows: 200}))
-	text := Files(storeText(t, "t.csv", []byte("k,v\na,1\nb,2\na,x\n")))
+	text := Files(storeCSV(t, []byte("k,v\na,1\nb,2\na,x\n")))
 	convert := func(src Source, name string, opts ConvertOptions) func(context.Context, string) error {
 		return func(ctx context.Context, dir string) error {
 			_, err := Convert(ctx, src, ToFile(filepath.Join(dir, name)), opts)

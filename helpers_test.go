@@ -50,9 +50,9 @@ func contentOf(t *testing.T, path string) []byte {
 	return data
 }
 
-func storeText(t *testing.T, name string, text []byte) string {
+func storeCSV(t *testing.T, text []byte) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
+	path := filepath.Join(t.TempDir(), "t.csv")
 	if err := os.WriteFile(path, text, 0o600); err != nil {
 		t.Fatal(err)
 	}

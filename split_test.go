@@ -56,7 +56,7 @@ func TestAPartHoldsNoValueOfAnother(t *testing.T) {
 	}
 	path := filepath.Join(t.TempDir(), "t.parquet")
 	plain := WriteOptions{Compression: "none", Bloom: []string{"owner"}}
-	if _, err := Convert(t.Context(), Files(storeText(t, "t.csv", text)), ToFile(path), ConvertOptions{Write: plain}); err != nil {
+	if _, err := Convert(t.Context(), Files(storeCSV(t, text)), ToFile(path), ConvertOptions{Write: plain}); err != nil {
 		t.Fatal(err)
 	}
 	result, err := Split(t.Context(), Files(path), SplitOptions{Parts: parts})
@@ -78,7 +78,7 @@ func TestSplitBySizeStaysWithinIt(t *testing.T) {
 	for row := range 120_000 {
 		text = fmt.Appendf(text, "%d,w%d,x%x\n", row, rng.IntN(20_000), rng.Uint64()>>(60-row/2000))
 	}
-	csv, stored := storeText(t, "t.csv", text), filepath.Join(t.TempDir(), "t.parquet")
+	csv, stored := storeCSV(t, text), filepath.Join(t.TempDir(), "t.parquet")
 	if _, err := Convert(t.Context(), Files(csv), ToFile(stored), ConvertOptions{}); err != nil {
 		t.Fatal(err)
 	}

@@ -7,6 +7,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	_ "github.com/inlay/inlay/arrowio" // the Arrow format
 	"github.com/inlay/inlay/internal/cli"
 	_ "github.com/inlay/inlay/s3" // s3:// URLs
 )

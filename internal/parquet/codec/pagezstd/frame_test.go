@@ -71,7 +71,7 @@ func newChecker(t testing.TB) *checker {
 	return &checker{decoder, &encoder{kernels: fastest, base: math.MaxUint32 - 3*MaxSize}, &encoder{kernels: &portable}}
 }
 
-func (c *checker) check(t testing.TB, page []byte, width int) []byte {
+func (c *checker) check(t testing.TB, page []byte, width int) {
 	t.Helper()
 	frame := c.fast.appendFrame(nil, page, width)
 	if got, err := c.decoder.DecodeAll(frame, nil); err != nil || !bytes.Equal(got, page) {
@@ -81,7 +81,6 @@ func (c *checker) check(t testing.TB, page []byte, width int) []byte {
 	if !bytes.Equal(frame, c.plain.appendFrame(nil, page, width)) {
 		t.Fatalf("the kernels disagree on a page of %d bytes and width %d", len(page), width)
 	}
-	return frame
 }
 
 func TestPagesComeBack(t *testing.T) {
