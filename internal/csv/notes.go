@@ -89,7 +89,7 @@ func (t *table) report(ctx context.Context) {
 		}
 		col.reported = true
 		remarks, tally := col.remarks, &t.findings[i].tally
-		if !col.fixed {
+		if !col.fixed && remarks == nil {
 			_, remarks = t.rules.Decide(tally, col.field.Name)
 		}
 		for _, remark := range remarks {

@@ -8,6 +8,7 @@ package csv
 
 import (
 	"context"
+	"io"
 	"slices"
 
 	"github.com/inlay/inlay/internal/column"
@@ -20,11 +21,25 @@ func Open(ctx context.Context, in textin.Input, o textin.Options) (column.Source
 	return open(ctx, &table{input: in, options: o})
 }
 
-// OpenSheet is Open for the rows of a spreadsheet, written with commas, LF and decimal points.
-// Messages count rows, and so not the line breaks inside cells.
-func OpenSheet(ctx context.Context, in textin.Input, o textin.Options) (column.Source, error) {
+// Sheet is what a spreadsheet knows beyond the text of its rows.
+type Sheet struct {
+	// Typed marks the columns with a cell that is not text. No other is guessed to hold numbers or booleans.
+	Typed []bool
+	io.Closer
+}
+
+// OpenSheet is Open for the rows of a spreadsheet, written with commas and LF. Messages count
+// rows, and so not the line breaks inside cells. The source is an io.Closer.
+func OpenSheet(ctx context.Context, in textin.Input, o textin.Options, sheet Sheet) (column.Source, error) {
 	o.Delimiter = ","
-	return open(ctx, &table{input: in, options: o, dialect: dialect{sheet: true}})
+	t := &table{input: in, options: o, dialect: dialect{sheet: true}, typed: sheet.Typed, rules: guess.Rules{PointShown: true}}
+	if _, err := open(ctx, t); err != nil {
+		return nil, err
+	}
+	return struct {
+		*table
+		io.Closer
+	}{t, sheet.Closer}, nil
 }
 
 func open(ctx context.Context, t *table) (_ column.Source, err error) {

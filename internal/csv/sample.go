@@ -26,9 +26,16 @@ func (t *table) sample(l *layout) {
 		f := &t.findings[i]
 		if f.seen = t.start; col.fixed {
 			f.reading, col.remarks = t.rules.Fit(&tallies[i], col.field.Type)
-		} else {
-			f.reading, _ = t.rules.Decide(&tallies[i], col.field.Name)
+			continue
 		}
+		if t.sheet && !t.typed[col.position] && t.options.DecimalComma == nil {
+			if r, _ := t.rules.Decide(&tallies[i], ""); r.Style == guess.DecimalPoint || r.Style == guess.DecimalComma {
+				col.remarks = []guess.Remark{guess.TextCells}
+			}
+			f.tally.RuleOutNumbers()
+			tallies[i].RuleOutNumbers()
+		}
+		f.reading, _ = t.rules.Decide(&tallies[i], col.field.Name)
 	}
 }
 

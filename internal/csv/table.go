@@ -25,6 +25,7 @@ type table struct {
 	start   position       // of the first row
 	keepAll bool           // rows of bare delimiters at the end are rows
 	size    int            // of a block; 0 suits it to the width
+	typed   []bool         // see Sheet
 	opened  []finding      // as Open left them
 
 	mu       sync.Mutex

@@ -28,6 +28,9 @@ type Reading struct {
 // Remark is a guess that changes meaning, or a reason not to guess, worded to follow a list of columns.
 type Remark string
 
+// TextCells is for a spreadsheet's column of numbers that are stored as text.
+const TextCells Remark = "kept as text, as the sheet stores these numbers; --type COLUMN=TYPE converts them"
+
 const (
 	nullWords      Remark = "NA, N/A, NULL and \\N are read as NULL; --type COLUMN=string keeps them"
 	decimalCommas  Remark = "read with a decimal comma; --decimal-comma=false or --type COLUMN=string turns that off"
@@ -51,17 +54,17 @@ const (
 func (r *Rules) Survey(tallies []Tally) {
 	for i := range tallies {
 		t := &tallies[i]
-		r.pointShown = r.pointShown || t.out&asNumber == asComma && t.numbers[0].Forms&parse.Point != 0
-		r.commaShown = r.commaShown || t.out&asNumber == asPoint && t.numbers[1].Forms&parse.Point != 0
+		r.PointShown = r.PointShown || t.out&asNumber == asComma && t.numbers[0].Forms&parse.Point != 0
+		r.CommaShown = r.CommaShown || t.out&asNumber == asPoint && t.numbers[1].Forms&parse.Point != 0
 	}
 }
 
 // shown is the decimal mark that the user chose or that other columns agree on.
 func (r *Rules) shown() Style {
 	switch {
-	case r.DecimalComma != nil && *r.DecimalComma, r.DecimalComma == nil && r.commaShown && !r.pointShown:
+	case r.DecimalComma != nil && *r.DecimalComma, r.DecimalComma == nil && r.CommaShown && !r.PointShown:
 		return DecimalComma
-	case r.DecimalComma != nil, r.pointShown && !r.commaShown:
+	case r.DecimalComma != nil, r.PointShown && !r.CommaShown:
 		return DecimalPoint
 	}
 	return Standard

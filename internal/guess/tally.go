@@ -15,8 +15,8 @@ type Rules struct {
 	// Semicolons says that the delimiter is that of places with a decimal comma.
 	Semicolons bool
 
-	// What the columns showed at the start of the input; see Survey.
-	pointShown, commaShown bool
+	// What the format or the columns at the start of the input showed; see Survey.
+	PointShown, CommaShown bool
 }
 
 // readings is a set of ways to read a column. The second of each pair follows the first.
@@ -63,6 +63,9 @@ func (t *Tally) Final() bool { return t.out == asAnything }
 
 // Blank reports whether the cells were at most empty strings.
 func (t *Tally) Blank() bool { return t.seen&^sawEmptyString == 0 }
+
+// RuleOutNumbers rules out booleans too, for cells that are known to be text.
+func (t *Tally) RuleOutNumbers() { t.out |= asNumber | asBool }
 
 // Merge adds the cells of another tally. Adding the same ones twice changes nothing.
 func (t *Tally) Merge(other *Tally) {
