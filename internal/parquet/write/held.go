@@ -40,7 +40,7 @@ func (w *Writer) hold(s parquet.Span) error {
 func (w *Writer) takeHeld() *deal {
 	s := *w.held
 	w.held = nil
-	return &deal{writers: []*Writer{w}, spans: []parquet.Span{s}}
+	return &deal{writers: []*Writer{w}, spans: []parquet.Span{s}, inMemory: true}
 }
 
 func (w *Writer) copyHeld() error { return w.takeHeld().transfer() }

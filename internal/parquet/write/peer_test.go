@@ -89,6 +89,11 @@ func TestPeersReadEveryRouteAndSetting(t *testing.T) {
 		}
 	}
 	s := must(open(t, filepath.Join(dir, "bare.source"))).Span(0)
+	for leaf := range s.File.Schema.Leaves {
+		if hasChecksums(s.File.Chunk(0, leaf)) {
+			t.Errorf("chunk %d has no checksums, and would be read to be copied", leaf)
+		}
+	}
 	for _, c := range []codec.Codec{codec.Uncompressed, codec.Snappy, codec.Gzip, codec.Brotli, codec.Zstd, codec.LZ4Raw} {
 		add("0-12000-"+c.String(), fromSpans(t, Options{
 			Compression: &Compression{Codec: c}, RowGroupRows: 5000, PageBytes: 20_000,

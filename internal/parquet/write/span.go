@@ -67,6 +67,7 @@ type deal struct {
 	spans   []parquet.Span
 	// supplied holds, by leaf, the chunks that the caller made for a single span.
 	supplied map[int]*chunk
+	inMemory bool // the spans' file is an excerpt
 }
 
 // all is the rows of every span.

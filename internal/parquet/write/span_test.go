@@ -147,6 +147,7 @@ func TestLargeRowGroupsAreCopiedWithAllTheyKnow(t *testing.T) {
 	io := &watched{Output: storage.ToWriter(&out), File: source.Source}
 	w := must(New(t.Context(), io, source.Schema, Options{}))
 	s := source.With(io).Span(0)
+	s.File.Name = "s3://bucket/key" // so that no checksum is verified
 	must(0, errors.Join(w.WriteSpan(s), w.WriteSpan(s)))
 	f := finish(t, w, &out)
 	if f.counts != (Counts{ChunksCopied: 12}) || io.copies != 4 || io.read.Load() > 4000 || !w.SameDictionary(0) {
@@ -266,12 +267,18 @@ func TestAPatchReplacesOneColumn(t *testing.T) {
 	}
 }
 
-func TestADamagedPageIsNotRecompressed(t *testing.T) {
-	source := fromBatches(t.Context(), t, Options{Compression: &Compression{}}, noise(100, 1))
-	source.data[100]++
-	w := must(New(t.Context(), storage.ToWriter(new(bytes.Buffer)), source.Schema, Options{Compression: snappy(), KeepRowGroups: true}))
-	if err := w.WriteSpan(source.Span(0)); err == nil || !strings.Contains(err.Error(), "CRC") {
-		t.Errorf("got %v", err)
+func TestADamagedPageFailsEveryRoute(t *testing.T) {
+	source := fromBatches(t.Context(), t, Options{Compression: &Compression{}, PageBytes: 200}, noise(100, 1))
+	source.data[600]++
+	cut := source.Span(0)
+	cut.From = 1
+	for _, s := range []parquet.Span{source.Span(0), cut} {
+		for _, options := range []Options{{}, {KeepRowGroups: true}, {KeepRowGroups: true, Compression: snappy()}} {
+			w := must(New(t.Context(), storage.ToWriter(new(bytes.Buffer)), source.Schema, options))
+			if err := errors.Join(w.WriteSpan(s), w.Finish()); err == nil || !strings.Contains(err.Error(), "CRC") {
+				t.Errorf("%+v gave %v", options, err)
+			}
+		}
 	}
 }
 

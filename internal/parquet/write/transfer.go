@@ -16,7 +16,8 @@ type route uint8
 const (
 	supplied route = iota // by the caller
 	copied
-	rebuilt // page by page
+	verified // copied, once its checksums have been checked
+	rebuilt  // page by page
 	encoded
 )
 
@@ -114,7 +115,10 @@ func (j *job) choose(s parquet.Span, repage bool) {
 	switch {
 	case !unchanged, j.bloom && (!whole || !hasBloom(j.source)), j.codecNamed && lacksBounds(j.source):
 	case whole && (!j.codecNamed || j.keepsPages()):
-		j.route = copied
+		// A remote chunk may never pass through this machine. Its checksums go with it.
+		if j.route = copied; (j.deal.inMemory || !storage.IsURL(j.source.File.Name)) && hasChecksums(j.source) {
+			j.route, j.memory = verified, m.TotalCompressedSize/2
+		}
 		return
 	default:
 		j.route = rebuilt
@@ -202,6 +206,11 @@ func (j *job) plan(ctx context.Context) error {
 	case supplied:
 		j.done(j.deal.supplied[j.index])
 		return nil
+	case verified:
+		if err := verifyChecksums(j.source); err != nil {
+			return err
+		}
+		fallthrough
 	case copied:
 		c, err := copyChunk(j.source)
 		j.done(c)
