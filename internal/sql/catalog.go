@@ -1,0 +1,150 @@
+package sql
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/inlay/inlay"
+	"github.com/inlay/inlay/internal/sql/duck"
+	"github.com/inlay/inlay/internal/work"
+	"github.com/inlay/inlay/internal/workspace"
+)
+
+// catalog prepares the tables of one query.
+type catalog struct {
+	Options
+	relations map[int]*relation // by position in Tables
+}
+
+// define adds a view for each table that the query may use. A word that names a table may be an alias
+// too, so a table that cannot be read is not yet an error: define returns the reasons by name.
+func (c *catalog) define(ctx context.Context, query string, config *duck.Config) (unreadable map[string]error) {
+	unreadable = map[string]error{}
+	mentioned := mentions(query)
+	view := func(name string, prepare func() (*relation, error)) {
+		if name == "" || !mentioned(name) {
+			return
+		}
+		r, err := prepare()
+		if err != nil {
+			unreadable[name] = err
+			return
+		}
+		config.Setup = append(config.Setup, "CREATE VIEW "+duck.Identifier(name)+" AS "+r.query())
+		config.Readable = append(config.Readable, r.paths()...)
+		config.Instants = append(config.Instants, r.instants...)
+	}
+	for i, table := range c.Tables {
+		prepare := func() (*relation, error) { return c.table(ctx, i) }
+		view(table.Name, prepare)
+		view(table.Alias, prepare)
+	}
+	if len(c.Tables) > 0 {
+		view(allTables, func() (*relation, error) { return c.all(ctx) })
+	}
+	return unreadable
+}
+
+func (c *catalog) size() (size int64) {
+	for _, r := range c.relations {
+		for _, f := range r.files {
+			size += f.Size
+		}
+	}
+	return size
+}
+
+func (c *catalog) table(ctx context.Context, i int) (r *relation, err error) {
+	if r = c.relations[i]; r != nil {
+		return r, nil
+	}
+	recipe := c.Tables[i].Recipe
+	if !recipe.Retypes() && (recipe.From == "" || recipe.From == "parquet") {
+		r = inPlace(ctx, recipe.Paths)
+	}
+	if r == nil && len(c.Tables) > 1 {
+		recipe.Types = c.typesOf(ctx, recipe)
+	}
+	if r, err = c.exact(ctx, r, recipe); err == nil {
+		c.relations[i] = r
+	}
+	return r, err
+}
+
+// typesOf leaves out the types that were given for the columns of other tables.
+func (c *catalog) typesOf(ctx context.Context, recipe workspace.Recipe) map[string]string {
+	types := maps.Clone(recipe.Types)
+	if len(types) == 0 {
+		return nil
+	}
+	read := recipe.Read()
+	read.Types, read.Text.BadRows = nil, ""
+	if schema, err := inlay.Schema(ctx, recipe.Source(), inlay.SchemaOptions{Read: read}); err == nil {
+		maps.DeleteFunc(types, func(name, _ string) bool {
+			_, err := schema.Tree.Lookup(name)
+			return err != nil
+		})
+	}
+	return types
+}
+
+// all unites the tables. Where their types differ, inlay unites the sources themselves.
+func (c *catalog) all(ctx context.Context) (*relation, error) {
+	if len(c.Tables) == 1 {
+		return c.table(ctx, 0)
+	}
+	recipe := c.Tables[0].Recipe
+	recipe.Paths, recipe.Version = nil, ""
+	var files []storedFile
+	var instants []string
+	for i, table := range c.Tables {
+		r, err := c.table(ctx, i)
+		if err != nil {
+			return nil, err
+		}
+		files, instants = append(files, r.files...), append(instants, r.instants...)
+		recipe.Paths, recipe.Version = append(recipe.Paths, table.Paths...), recipe.Version+table.Version
+	}
+	if r := unite(files); r != nil {
+		r.instants = instants
+		return r, nil
+	}
+	return c.exact(ctx, nil, recipe)
+}
+
+// exact returns a relation from which DuckDB reads the very values of a source: r if that is
+// not nil and holds no value that DuckDB would alter, or else a copy.
+func (c *catalog) exact(ctx context.Context, r *relation, recipe workspace.Recipe) (_ *relation, err error) {
+	if r == nil {
+		if r, err = c.copy(ctx, recipe); err != nil {
+			return nil, err
+		}
+		recipe = workspace.Recipe{Paths: r.paths()}
+	}
+	substitutes, err := r.substitutes(ctx)
+	if err != nil || len(substitutes.types) == 0 {
+		return r, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(substitutes.types)) {
+		work.Notef(ctx, "column %q is %s in SQL, since DuckDB would alter its values otherwise", name, substitutes.types[name])
+	}
+	recipe.Types = substitutes.types
+	if r, err = c.copy(ctx, recipe); err == nil {
+		r.instants = substitutes.instants
+	}
+	return r, err
+}
+
+func (c *catalog) copy(ctx context.Context, recipe workspace.Recipe) (*relation, error) {
+	made, err := c.Workspace.Copy(ctx, recipe, c.Resources)
+	if err != nil {
+		return nil, err
+	}
+	r := inPlace(ctx, []string{made.Path})
+	if r == nil {
+		return nil, errors.Join(ctx.Err(), errors.New("DuckDB cannot read "+recipe.Paths[0]+" with its values intact"))
+	}
+	return r, nil
+}

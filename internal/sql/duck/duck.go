@@ -1,0 +1,38 @@
+// Package duck runs a query in embedded DuckDB and streams its result as batches. It uses the
+// C interface, because the database/sql driver holds a whole result in memory and boxes each value.
+package duck
+
+import "strings"
+
+// Config describes a database that lives for one query.
+type Config struct {
+	Threads int
+	// Memory is DuckDB's limit in bytes; 0 leaves its default.
+	Memory int64
+	// SpillDir takes what does not fit in memory. DuckDB creates it if needed, and removes it.
+	SpillDir string
+	// Setup is statements that run before the query.
+	Setup []string
+	// Confined allows only queries that change nothing, and that read no file but Readable.
+	Confined bool
+	Readable []string
+	// Instants names the TIMESTAMP_NS columns that are in UTC, which DuckDB has no type for.
+	Instants []string
+	// Progress receives the share of the query that is done, when DuckDB can tell.
+	Progress func(fraction float64)
+}
+
+// Literal quotes text as a string.
+func Literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+// Identifier quotes the name of a table or a column.
+func Identifier(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+// List quotes texts as a list of strings.
+func List(texts []string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = Literal(text)
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}

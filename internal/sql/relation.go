@@ -1,0 +1,181 @@
+package sql
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/dataset"
+	"github.com/inlay/inlay/internal/parquet"
+	"github.com/inlay/inlay/internal/parquet/codec"
+	"github.com/inlay/inlay/internal/render"
+	"github.com/inlay/inlay/internal/sql/duck"
+	"github.com/inlay/inlay/internal/storage"
+	"github.com/inlay/inlay/internal/work"
+)
+
+// relation is local Parquet files that DuckDB can read as one table.
+type relation struct {
+	files []storedFile
+	// keys are the partition keys that are not columns of the files.
+	keys []*column.Field
+	// uniform says that all the files have one schema, so that DuckDB need not compare them.
+	uniform bool
+	// instants names the columns whose nanoseconds are in UTC, though the files do not say so.
+	instants []string
+}
+
+type storedFile struct {
+	dataset.File
+	schema *column.Schema
+}
+
+var errNeedsCopy = errors.New("DuckDB cannot read the file where it is")
+
+// inPlace returns nil unless DuckDB can read some sources where they are. Whatever is wrong
+// with them is then reported by the attempt to copy them.
+func inPlace(ctx context.Context, paths []string) *relation {
+	if slices.ContainsFunc(paths, storage.IsURL) {
+		return nil
+	}
+	listing, err := dataset.Find(ctx, paths, dataset.FindOptions{})
+	if err != nil {
+		return nil
+	}
+	defer listing.Close()
+	files := make([]storedFile, len(listing.Files))
+	err = work.Each(ctx, len(files), func(_, i int) error {
+		files[i].File = listing.Files[i]
+		return withFooter(ctx, files[i].Path, func(f *parquet.File) (err error) {
+			if !suitsDuckDB(f) {
+				return errNeedsCopy
+			}
+			files[i].schema = f.Schema
+			// DuckDB gives a meaning of its own to a leading ~ or scheme.
+			files[i].Path, err = filepath.Abs(files[i].Path)
+			if strings.ContainsAny(files[i].Path, "*?[") { // It would take the name for a glob.
+				return errNeedsCopy
+			}
+			return err
+		})
+	})
+	if err != nil {
+		return nil
+	}
+	return unite(files)
+}
+
+func withFooter(ctx context.Context, path string, use func(*parquet.File) error) error {
+	file, err := storage.Open(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	f, err := parquet.Open(file)
+	if err != nil {
+		return err
+	}
+	return use(f)
+}
+
+// suitsDuckDB reports whether a file is free of the old writers' quirks that only inlay mends.
+func suitsDuckDB(f *parquet.File) bool {
+	for rowGroup := range f.Meta.RowGroups {
+		for leaf := range f.Schema.Leaves {
+			if codec.Codec(f.Chunk(rowGroup, leaf).Meta.MetaData.Codec) == codec.LZ4 {
+				return false
+			}
+		}
+	}
+	return f.Meta.NumRows == f.NumRows && !f.ShortChunkSizes()
+}
+
+// unite returns nil unless DuckDB would give the files the columns and types that inlay does.
+func unite(files []storedFile) *relation {
+	r := &relation{files: files, uniform: true}
+	columns, keys := map[string]*column.Field{}, map[string]*column.Field{}
+	for i, file := range files {
+		if i == 0 || !file.schema.Equal(files[0].schema) {
+			r.uniform = i == 0
+			for _, f := range file.schema.Fields {
+				if known := remember(columns, f); i > 0 && !unitesExactly(known, f) {
+					return nil
+				}
+			}
+		}
+		for _, key := range file.Keys {
+			if file.schema.Field(key.Name) != nil {
+				continue
+			}
+			known := remember(keys, key)
+			if known.Name != key.Name || known.Type != key.Type || keyType(key.Type) == "" {
+				return nil
+			}
+			if !slices.Contains(r.keys, known) {
+				r.keys = append(r.keys, known)
+			}
+		}
+	}
+	for name := range keys {
+		if columns[name] != nil || columns[fileNumber] != nil || name == fileNumber {
+			return nil
+		}
+	}
+	return r
+}
+
+// remember returns the first field that has f's name, which SQL compares without regard to case.
+func remember(fields map[string]*column.Field, f *column.Field) *column.Field {
+	name := strings.ToLower(f.Name)
+	if fields[name] == nil {
+		fields[name] = f
+	}
+	return fields[name]
+}
+
+func unitesExactly(a, b *column.Field) bool {
+	signed := func(f *column.Field) bool { return f.Kind == column.Leaf && f.Type.IsInteger() && !f.Type.Unsigned }
+	return a.Name == b.Name && (a.TypeName() == b.TypeName() || signed(a) && signed(b))
+}
+
+func keyType(t column.Type) string {
+	return map[column.Type]string{
+		column.BoolType: "BOOLEAN", column.Int32Type: "INTEGER", column.Int64Type: "BIGINT", column.DoubleType: "DOUBLE",
+		column.DateType: "DATE", column.StringType: "VARCHAR",
+	}[t]
+}
+
+func (r *relation) paths() []string {
+	paths := make([]string, len(r.files))
+	for i, f := range r.files {
+		paths[i] = f.Path
+	}
+	return paths
+}
+
+// fileNumber is DuckDB's hidden column that counts a row's file from 0.
+const fileNumber = "file_index"
+
+// query selects all of the relation. Partition values come from inlay, file by file, because
+// DuckDB has its own ideas of their spelling and types. can_have_nan keeps it from pruning NaN away.
+func (r *relation) query() string {
+	columns := []string{"*"}
+	for _, key := range r.keys {
+		values := make([]string, len(r.files))
+		for i, f := range r.files {
+			values[i] = "NULL"
+			at := slices.IndexFunc(f.Keys, func(k *column.Field) bool { return k.Name == key.Name })
+			if at >= 0 && f.Values[at] != nil {
+				values[i] = duck.Literal(render.String(key.Type, f.Values[at]))
+			}
+		}
+		columns = append(columns, fmt.Sprintf("([%s]::%s[])[%s::BIGINT + 1] AS %s",
+			strings.Join(values, ", "), keyType(key.Type), fileNumber, duck.Identifier(key.Name)))
+	}
+	return fmt.Sprintf("SELECT %s FROM read_parquet(%s, can_have_nan = true, hive_partitioning = false, union_by_name = %t)",
+		strings.Join(columns, ", "), duck.List(r.paths()), !r.uniform)
+}

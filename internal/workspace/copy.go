@@ -1,0 +1,123 @@
+package workspace
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"slices"
+
+	"github.com/inlay/inlay"
+)
+
+// keptPassing is how many passing copies stay on disk.
+const keptPassing = 4
+
+// Recipe says what a copy holds. Equal recipes share one copy.
+type Recipe struct {
+	Paths []string
+	// Version tells apart copies of files that have changed in between.
+	Version string
+	// From, SchemaFile, Types, Text, Where and SortBy are those of inlay.ReadOptions.
+	From, SchemaFile string
+	Types            map[string]string `json:",omitempty"`
+	Text             inlay.TextOptions
+	Where            string
+	SortBy           []string `json:",omitempty"`
+	// Passing marks a copy that is deleted once a few later ones have been used.
+	Passing bool
+}
+
+// RecipeOf reads some paths whole, as the options say.
+func RecipeOf(read inlay.ReadOptions, paths ...string) Recipe {
+	return Recipe{Paths: paths, From: read.From, SchemaFile: read.SchemaFile, Types: read.Types, Text: read.Text}
+}
+
+// Source is what the recipe reads.
+func (r Recipe) Source() inlay.Source { return inlay.Files(r.Paths...) }
+
+// Read is how the recipe reads.
+func (r Recipe) Read() inlay.ReadOptions {
+	return inlay.ReadOptions{From: r.From, SchemaFile: r.SchemaFile, Types: r.Types, Text: r.Text, Where: r.Where, SortBy: r.SortBy}
+}
+
+// Retypes reports whether the recipe gives columns other types than they are stored with.
+func (r Recipe) Retypes() bool { return len(r.Types) > 0 || r.SchemaFile != "" }
+
+// Copy is a Parquet file in the workspace.
+type Copy struct {
+	Path string
+	// Notes are the guesses that were made in reading its source.
+	Notes []string
+}
+
+type entry struct {
+	key  string
+	turn chan struct{} // held while the copy is made
+	made *Copy
+}
+
+// Copy converts what a recipe names, once. Callers that come meanwhile wait,
+// and if the first fails or is cancelled the next one tries.
+func (w *Workspace) Copy(ctx context.Context, recipe Recipe, resources inlay.Resources) (*Copy, error) {
+	e, err := w.entry(recipe)
+	if err != nil {
+		return nil, err
+	}
+	select {
+	case e.turn <- struct{}{}:
+		defer func() { <-e.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if e.made == nil {
+		if e.made, err = w.convert(ctx, recipe, resources); err != nil {
+			return nil, err
+		}
+	}
+	if recipe.Passing {
+		w.touch(e)
+	}
+	return e.made, nil
+}
+
+func (w *Workspace) entry(recipe Recipe) (*entry, error) {
+	key, err := json.Marshal(recipe)
+	if err != nil {
+		return nil, err
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.copies[string(key)] == nil {
+		w.copies[string(key)] = &entry{key: string(key), turn: make(chan struct{}, 1)}
+	}
+	return w.copies[string(key)], nil
+}
+
+func (w *Workspace) convert(ctx context.Context, recipe Recipe, resources inlay.Resources) (*Copy, error) {
+	made := &Copy{Path: w.NewPath(".parquet")}
+	report := resources.Note
+	resources.Note = func(note string) {
+		note = w.Plain(note)
+		made.Notes = append(made.Notes, note)
+		if report != nil {
+			report(note)
+		}
+	}
+	options := inlay.ConvertOptions{Read: recipe.Read(), Resources: resources}
+	if _, err := inlay.Convert(ctx, recipe.Source(), inlay.ToFile(made.Path), options); err != nil {
+		return nil, err
+	}
+	return made, nil
+}
+
+func (w *Workspace) touch(e *entry) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.recent = append(slices.DeleteFunc(w.recent, func(other *entry) bool { return other == e }), e)
+	if len(w.recent) > keptPassing {
+		oldest := w.recent[0]
+		w.recent = w.recent[1:]
+		delete(w.copies, oldest.key)
+		_ = os.Remove(oldest.made.Path) // Windows keeps a file that is open; Close gets it.
+	}
+}
