@@ -42,7 +42,7 @@ func (c *catalog) define(ctx context.Context, query string, config *duck.Config)
 		view(table.Alias, prepare)
 	}
 	if len(c.Tables) > 0 {
-		view(allTables, func() (*relation, error) { return c.all(ctx) })
+		view(AllTables, func() (*relation, error) { return c.all(ctx) })
 	}
 	return unreadable
 }
@@ -124,13 +124,13 @@ func (c *catalog) exact(ctx context.Context, r *relation, recipe workspace.Recip
 		recipe = workspace.Recipe{Paths: r.paths()}
 	}
 	substitutes, err := r.substitutes(ctx)
-	if err != nil || len(substitutes.types) == 0 {
+	if err != nil || len(substitutes.types)+len(substitutes.encodings) == 0 {
 		return r, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(substitutes.types)) {
-		work.Notef(ctx, "column %q is %s in SQL, since DuckDB would alter its values otherwise", name, substitutes.types[name])
+		work.Notef(ctx, "column %q is read as %s, since DuckDB would alter its values otherwise", name, substitutes.types[name])
 	}
-	recipe.Types = substitutes.types
+	recipe.Types, recipe.Encoding = substitutes.types, substitutes.encodings
 	if r, err = c.copy(ctx, recipe); err == nil {
 		r.instants = substitutes.instants
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/inlay/inlay/internal/workspace"
 )
 
-// allTables is the name of the table that holds the rows of all the others.
-const allTables = "t"
+// AllTables is the name of the table that holds the rows of all the others.
+const AllTables = "t"
 
 // Table is a source under a name.
 type Table struct {
@@ -34,7 +34,7 @@ type Namer struct {
 // Table names a source after its file or directory, or a glob after the directory that it searches.
 func (n *Namer) Table(recipe workspace.Recipe) Table {
 	if n.taken == nil {
-		n.taken, n.last = map[string]bool{allTables: true}, map[string]int{}
+		n.taken, n.last = map[string]bool{AllTables: true}, map[string]int{}
 	}
 	stem := stemOf(recipe.Paths[0])
 	base := strings.Join(strings.FieldsFunc(stem, func(r rune) bool { return !inWord(r) }), "_")

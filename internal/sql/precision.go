@@ -2,6 +2,8 @@ package sql
 
 import (
 	"context"
+	"encoding/binary"
+	"errors"
 	"slices"
 
 	"github.com/inlay/inlay/internal/adapt"
@@ -16,6 +18,8 @@ const maxDigits = 38
 // substitutes are other types for the columns whose values DuckDB would alter.
 type substitutes struct {
 	types map[string]string // by top-level column
+	// encodings replace those that DuckDB lacks, by leaf.
+	encodings map[string]string
 	// instants names those that lose their UTC mark by it.
 	instants []string
 }
@@ -26,8 +30,11 @@ func cutToMicros(t column.Type) bool {
 }
 
 func (r *relation) substitutes(ctx context.Context) (s substitutes, err error) {
-	s.types = map[string]string{}
+	s.types, s.encodings = map[string]string{}, map[string]string{}
 	for _, file := range r.files {
+		for _, leaf := range file.unreadable {
+			s.encodings[leaf] = "plain"
+		}
 		for _, f := range file.schema.Fields {
 			if s.types[f.Name] != "" || !slices.ContainsFunc(file.schema.Leaves[f.First:f.End], mayChange) {
 				continue
@@ -46,11 +53,14 @@ func mayChange(leaf *column.Field) bool {
 
 func (s *substitutes) consider(ctx context.Context, path string, f *column.Field) error {
 	exact := column.NewSchema([]*column.Field{f})
-	changes := slices.ContainsFunc(exact.Leaves, func(leaf *column.Field) bool { return leaf.Type.Precision > maxDigits })
-	if !changes {
+	unit := column.Nanos
+	if !slices.ContainsFunc(exact.Leaves, func(leaf *column.Field) bool { return leaf.Type.Precision > maxDigits }) {
 		// Most such columns hold whole microseconds, and reading one costs less than copying its file.
-		err := withFooter(ctx, path, func(file *parquet.File) error { return findNanos(ctx, file, exact) })
-		if changes = err == errNeedsCopy; !changes {
+		switch err := withFooter(ctx, path, func(file *parquet.File) error { return checkInstants(ctx, file, exact) }); err {
+		case errNanos:
+		case errWrapped:
+			unit = column.Micros
+		default:
 			return err
 		}
 	}
@@ -63,15 +73,20 @@ func (s *substitutes) consider(ctx context.Context, path string, f *column.Field
 			if leaf.Type.UTC && leaf.Parent == nil {
 				s.instants = append(s.instants, f.Name)
 			}
-			leaf.Type = column.TimestampType(column.Nanos, false)
+			leaf.Type = column.TimestampType(unit, false)
 		}
 	}
 	s.types[f.Name] = exact.Fields[0].TypeName()
 	return nil
 }
 
-// findNanos returns errNeedsCopy if some columns of a file have a part of a microsecond that DuckDB would cut.
-func findNanos(ctx context.Context, file *parquet.File, columns *column.Schema) error {
+var (
+	errNanos   = errors.New("a value has a part of a microsecond")
+	errWrapped = errors.New("an INT96 value has wrapped around, as Spark's last years do")
+)
+
+// checkInstants reads some columns of a file until it finds a value that DuckDB would alter.
+func checkInstants(ctx context.Context, file *parquet.File, columns *column.Schema) error {
 	mapping, err := adapt.NewMapping(file.Schema, columns, adapt.Options{})
 	if err != nil {
 		return err
@@ -83,8 +98,11 @@ func findNanos(ctx context.Context, file *parquet.File, columns *column.Schema) 
 		return column.Each(span.Reader(work.Serial(ctx)), func(b *column.Batch) error {
 			defer b.Release()
 			for i, leaf := range columns.Leaves {
-				if cutToMicros(leaf.Type) && hasNanos(b.Columns[i].Plain(&scratch)) {
-					return errNeedsCopy
+				if !cutToMicros(leaf.Type) {
+					continue
+				}
+				if err := checkValues(b.Columns[i].Plain(&scratch)); err != nil {
+					return err
 				}
 			}
 			return nil
@@ -92,14 +110,15 @@ func findNanos(ctx context.Context, file *parquet.File, columns *column.Schema) 
 	})
 }
 
-func hasNanos(values *column.Values) bool {
-	if values.Width == 8 {
-		return slices.ContainsFunc(column.As[int64](values.Data), func(nanos int64) bool { return nanos%1000 != 0 })
-	}
-	for i := range values.Len() {
-		if _, nanos := column.Int96Time(values.At(i)); nanos%1000 != 0 {
-			return true
+// checkValues takes INT96 values too, since they also start with 8 bytes of nanoseconds.
+func checkValues(values *column.Values) error {
+	for value := range slices.Chunk(values.Data, values.Width) {
+		if int64(binary.LittleEndian.Uint64(value))%1000 != 0 {
+			return errNanos
+		}
+		if len(value) == 12 && int32(binary.LittleEndian.Uint32(value[8:])) < 0 {
+			return errWrapped
 		}
 	}
-	return false
+	return nil
 }

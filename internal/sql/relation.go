@@ -12,6 +12,7 @@ import (
 	"github.com/inlay/inlay/internal/dataset"
 	"github.com/inlay/inlay/internal/parquet"
 	"github.com/inlay/inlay/internal/parquet/codec"
+	"github.com/inlay/inlay/internal/parquet/format"
 	"github.com/inlay/inlay/internal/render"
 	"github.com/inlay/inlay/internal/sql/duck"
 	"github.com/inlay/inlay/internal/storage"
@@ -32,6 +33,8 @@ type relation struct {
 type storedFile struct {
 	dataset.File
 	schema *column.Schema
+	// unreadable names the leaves that have an encoding which DuckDB lacks.
+	unreadable []string
 }
 
 var errNeedsCopy = errors.New("DuckDB cannot read the file where it is")
@@ -54,7 +57,7 @@ func inPlace(ctx context.Context, paths []string) *relation {
 			if !suitsDuckDB(f) {
 				return errNeedsCopy
 			}
-			files[i].schema = f.Schema
+			files[i].schema, files[i].unreadable = f.Schema, splitNonFloats(f)
 			// DuckDB gives a meaning of its own to a leading ~ or scheme.
 			files[i].Path, err = filepath.Abs(files[i].Path)
 			if strings.ContainsAny(files[i].Path, "*?[") { // It would take the name for a glob.
@@ -92,6 +95,19 @@ func suitsDuckDB(f *parquet.File) bool {
 		}
 	}
 	return f.Meta.NumRows == f.NumRows && !f.ShortChunkSizes()
+}
+
+// splitNonFloats names the leaves that are BYTE_STREAM_SPLIT, which DuckDB reads only for floats and doubles.
+func splitNonFloats(f *parquet.File) (paths []string) {
+	for i, leaf := range f.Schema.Leaves {
+		for rowGroup := 0; rowGroup < len(f.Meta.RowGroups) && leaf.Type != column.FloatType && leaf.Type != column.DoubleType; rowGroup++ {
+			if slices.Contains(f.Chunk(rowGroup, i).Meta.MetaData.Encodings, format.ByteStreamSplit) {
+				paths = append(paths, leaf.Path())
+				break
+			}
+		}
+	}
+	return paths
 }
 
 // unite returns nil unless DuckDB would give the files the columns and types that inlay does.

@@ -49,7 +49,7 @@ func Run(ctx context.Context, query string, opts Options, use func(inlay.Source)
 			break
 		}
 	}
-	return opts.Workspace.PlainError(err)
+	return err
 }
 
 // progressOver spreads DuckDB's progress over the bytes of the tables.

@@ -10,19 +10,22 @@ import (
 )
 
 // keptPassing is how many passing copies stay on disk.
-const keptPassing = 4
+const keptPassing = 6
 
 // Recipe says what a copy holds. Equal recipes share one copy.
 type Recipe struct {
 	Paths []string
 	// Version tells apart copies of files that have changed in between.
 	Version string
-	// From, SchemaFile, Types, Text, Where and SortBy are those of inlay.ReadOptions.
+	// From, SchemaFile, Types, Text, Where, SortBy and Limit are those of inlay.ReadOptions.
 	From, SchemaFile string
 	Types            map[string]string `json:",omitempty"`
 	Text             inlay.TextOptions
 	Where            string
 	SortBy           []string `json:",omitempty"`
+	Limit            *int64
+	// Encoding is that of inlay.WriteOptions.
+	Encoding map[string]string `json:",omitempty"`
 	// Passing marks a copy that is deleted once a few later ones have been used.
 	Passing bool
 }
@@ -37,7 +40,9 @@ func (r Recipe) Source() inlay.Source { return inlay.Files(r.Paths...) }
 
 // Read is how the recipe reads.
 func (r Recipe) Read() inlay.ReadOptions {
-	return inlay.ReadOptions{From: r.From, SchemaFile: r.SchemaFile, Types: r.Types, Text: r.Text, Where: r.Where, SortBy: r.SortBy}
+	return inlay.ReadOptions{
+		From: r.From, SchemaFile: r.SchemaFile, Types: r.Types, Text: r.Text, Where: r.Where, SortBy: r.SortBy, Limit: r.Limit,
+	}
 }
 
 // Retypes reports whether the recipe gives columns other types than they are stored with.
@@ -103,7 +108,7 @@ func (w *Workspace) convert(ctx context.Context, recipe Recipe, resources inlay.
 			report(note)
 		}
 	}
-	options := inlay.ConvertOptions{Read: recipe.Read(), Resources: resources}
+	options := inlay.ConvertOptions{Read: recipe.Read(), Write: inlay.WriteOptions{Encoding: recipe.Encoding}, Resources: resources}
 	if _, err := inlay.Convert(ctx, recipe.Source(), inlay.ToFile(made.Path), options); err != nil {
 		return nil, err
 	}

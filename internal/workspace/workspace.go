@@ -3,6 +3,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"sync/atomic"
 
 	"github.com/inlay/inlay/internal/errs"
+	"github.com/inlay/inlay/internal/formats"
 	"github.com/inlay/inlay/internal/storage"
 )
 
@@ -87,7 +89,7 @@ func copyUntilDone(ctx context.Context, w io.Writer, r io.Reader) error {
 // Rereadable returns a path that can be read many times: its own, unless it is - or a pipe.
 func (w *Workspace) Rereadable(ctx context.Context, path string, stdin io.Reader) (string, error) {
 	if path == "-" {
-		return w.Save(ctx, "stdin", stdin)
+		return w.saveStream(ctx, "stdin", stdin)
 	}
 	if storage.IsURL(path) {
 		return path, nil
@@ -100,7 +102,25 @@ func (w *Workspace) Rereadable(ctx context.Context, path string, stdin io.Reader
 		return "", err
 	}
 	defer pipe.Close()
-	return w.Save(ctx, filepath.Base(path), pipe)
+	return w.saveStream(ctx, filepath.Base(path), pipe)
+}
+
+// saveStream adds the extension that the content suggests, since only a stream may go without one.
+func (w *Workspace) saveStream(ctx context.Context, name string, r io.Reader) (string, error) {
+	path, err := w.Save(ctx, name, r)
+	if named, _ := formats.OfPath(name); err != nil || named != nil {
+		return path, err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	start, err := io.ReadAll(io.LimitReader(file, 4096))
+	if err = errors.Join(err, file.Close()); err != nil {
+		return "", err
+	}
+	renamed := path + "." + cmp.Or(formats.OfContent(start, nil), formats.OfText(start)).Extensions[0]
+	return renamed, os.Rename(path, renamed)
 }
 
 // Plain takes the folder out of a message, so that a saved file goes by the name that the user knows.
