@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"slices"
 
 	"github.com/inlay/inlay/internal/column"
 )
@@ -191,7 +192,9 @@ func (t *valueTest) markValues(e *Evaluator, v *column.Vector, mask []byte) {
 	}
 	marks, known := e.entries[t.id].Get(v.Dict.ID)
 	if !known {
-		*marks = (*marks)[:0]
+		if *marks = (*marks)[:0]; t.id < testsWithTables {
+			*marks = slices.Grow(*marks, shortDictionary)
+		}
 	}
 	if done := len(*marks); done < v.Dict.Len() {
 		fresh := v.Dict.Slice(done, v.Dict.Len())
@@ -208,7 +211,18 @@ func (t *valueTest) mark(values *column.Values, mask []byte) {
 	}
 }
 
+// shortDictionary is the size of a table that any uint16 indexes, and so needs no bounds checks.
+// Only the first few tests of an expression get one, since it may have thousands.
+const shortDictionary, testsWithTables = 1 << 16, 8
+
 func lookUp(mask, marks []byte, index []int32) {
+	if len(marks) <= shortDictionary && cap(marks) >= shortDictionary {
+		table := (*[shortDictionary]byte)(marks[:shortDictionary])
+		for ; len(index) >= 8 && len(mask) >= 8; index, mask = index[8:], mask[8:] {
+			mask[0], mask[1], mask[2], mask[3] = table[uint16(index[0])], table[uint16(index[1])], table[uint16(index[2])], table[uint16(index[3])]
+			mask[4], mask[5], mask[6], mask[7] = table[uint16(index[4])], table[uint16(index[5])], table[uint16(index[6])], table[uint16(index[7])]
+		}
+	}
 	mask = mask[:len(index)]
 	for i, entry := range index {
 		mask[i] = marks[entry]

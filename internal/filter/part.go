@@ -9,7 +9,6 @@ import (
 	"github.com/inlay/inlay/internal/adapt"
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/errs"
-	"github.com/inlay/inlay/internal/expr"
 	"github.com/inlay/inlay/internal/parquet"
 	"github.com/inlay/inlay/internal/work"
 )
@@ -36,29 +35,6 @@ type Part struct {
 	base    int64
 	matches []int32 // counted from base
 	ready   []*column.Batch
-}
-
-// cursor is a column reader and the row that it reads next.
-type cursor struct {
-	*chunk
-	reader *parquet.ColumnReader
-	row    int64
-}
-
-// scratch is memory that passes from one part to the next.
-type scratch struct {
-	evaluator       *expr.Evaluator
-	stored, columns []column.Vector // by tested chunk, and by the predicate's leaf
-	vector          column.Vector
-	taker           column.Taker
-	rows            []int32
-}
-
-func (f *Filter) borrow() *scratch {
-	if s, ok := f.scratch.Get().(*scratch); ok {
-		return s
-	}
-	return &scratch{evaluator: f.Predicate.NewEvaluator()}
 }
 
 // Prepare does, on a worker, as much as can be held until the part's turn.
@@ -203,16 +179,6 @@ func (p *Part) test(rows int, all bool) (passed []int32, err error) {
 	return s.evaluator.Select(s.columns, rows), nil
 }
 
-// keep appends the chosen rows of src, which has the given number in all.
-func (s *scratch) keep(dst *column.Vector, leaf *column.Field, src *column.Vector, chosen []int32, rows int) {
-	if len(chosen) == rows {
-		dst.Append(leaf, src)
-		return
-	}
-	s.taker.Load(leaf, src)
-	s.taker.Take(dst, chosen)
-}
-
 // fetch completes the batch of matches with the columns that were not tested.
 func (p *Part) fetch(ctx context.Context) (*column.Batch, error) {
 	b := p.batch
@@ -261,44 +227,4 @@ func (p *Part) locate(err error) error {
 		return adapt.Locate(&located, p.span.File.Name, 0)
 	}
 	return err
-}
-
-// read replaces v with rows that start at from: at most the given number, and at least least.
-func (c *cursor) read(from int64, least, most int, v *column.Vector) (rows int, err error) {
-	if c.reader == nil {
-		if c.reader, err = c.open(); err != nil {
-			return 0, err
-		}
-	}
-	v.Reset(c.Leaf)
-	c.reader.Skip(int(from - c.row))
-	if rows = most; least == most {
-		err = c.reader.Read(rows, v)
-	} else {
-		rows, _, err = c.reader.ReadUpTo(most, stepBytes, v)
-	}
-	c.row = from + int64(rows)
-	return rows, err
-}
-
-// take appends the rows base+matches to dst. It decodes runs of close matches, and skips between them.
-func (c *cursor) take(dst *column.Vector, base int64, matches []int32, s *scratch) error {
-	for len(matches) > 0 {
-		first, n := matches[0], 1
-		for n < len(matches) && matches[n]-matches[n-1] <= skipGap && matches[n]-first < stepRows {
-			n++
-		}
-		rows, err := c.read(base+int64(first), 1, int(matches[n-1]-first)+1, &s.vector)
-		if err != nil {
-			return err
-		}
-		n, _ = slices.BinarySearch(matches[:n], first+int32(rows))
-		s.rows, _ = column.Extend(s.rows[:0], n)
-		for i, match := range matches[:n] {
-			s.rows[i] = match - first
-		}
-		s.keep(dst, c.Leaf, &s.vector, s.rows, rows)
-		matches = matches[n:]
-	}
-	return nil
 }
