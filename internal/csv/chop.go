@@ -24,35 +24,14 @@ type chopper struct {
 	at    position
 	tail  []byte // read, and after the last whole row
 	ended bool
-	blocks
 }
 
-// blocks reuses the last one given back, which is likely in the cache of the worker that asks.
-type blocks struct {
-	mu   sync.Mutex
-	free []*block
-}
-
-func (p *blocks) get() *block {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if len(p.free) == 0 {
-		return &block{}
-	}
-	b := p.free[len(p.free)-1]
-	p.free = p.free[:len(p.free)-1]
-	return b
-}
-
-func (p *blocks) put(b *block) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.free = append(p.free, b)
-}
+// blocks gives a worker the one that it used last, which is in its cache, and spares small inputs an allocation.
+var blocks = sync.Pool{New: func() any { return &block{} }}
 
 // next returns a block, or io.EOF.
 func (c *chopper) next() (*block, error) {
-	b := c.get()
+	b := blocks.Get().(*block)
 	b.reset(c.dialect, max(c.size, len(c.tail)))
 	b.buf = append(b.buf, c.tail...)
 	lines := 0
@@ -62,6 +41,7 @@ func (c *chopper) next() (*block, error) {
 		}
 		size := len(b.buf) - pad
 		if size == 0 {
+			blocks.Put(b)
 			return nil, io.EOF
 		}
 		if lines = b.scan(); b.cut(c.ended) {

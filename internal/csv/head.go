@@ -29,8 +29,13 @@ func (h *head) more() error {
 		return rowTooLong(h.name, h.at.line)
 	}
 	want := min(max(2*len(h.text), headBytes), MaxRowBytes+2)
-	for h.text = slices.Grow(h.text, want-len(h.text)); len(h.text) < want && !h.ended; {
-		n, err := h.r.Read(h.text[len(h.text):want])
+	for len(h.text) < want && !h.ended {
+		room := want - len(h.text)
+		if !h.live { // Many inputs are small.
+			room = min(room, max(7*len(h.text), 8<<10))
+		}
+		h.text = slices.Grow(h.text, room)
+		n, err := h.r.Read(h.text[len(h.text):min(cap(h.text), want)])
 		if h.text, h.ended = h.text[:len(h.text)+n], err == io.EOF; err != nil && !h.ended {
 			return err
 		}

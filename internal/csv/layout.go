@@ -44,6 +44,11 @@ func (t *table) bestLayout(h *head, given byte) (best *layout) {
 	fallback := byte(',')
 	if given != 0 {
 		candidates, fallback = nil, given
+	} else if t.options.ImpliedDelimiter != "" {
+		fallback = t.options.ImpliedDelimiter[0]
+		if l := t.tryLayout(h, fallback); l.score() > 0 {
+			return l
+		}
 	} else if comma := t.options.DecimalComma; comma != nil && *comma {
 		fallback = ';'
 	}
@@ -63,7 +68,7 @@ func (t *table) bestLayout(h *head, given byte) (best *layout) {
 }
 
 func (t *table) tryLayout(h *head, delimiter byte) *layout {
-	l := &layout{dialect: dialect{delimiter, t.options.Delimiter == "", t.sheet}, rules: &t.rules}
+	l := &layout{dialect: dialect{delimiter, t.options.Delimiter == "" && delimiter != '\t', t.sheet}, rules: &t.rules}
 	l.find(h, t)
 	if l.spaced && !l.isSpaced() {
 		l.spaced = false
@@ -129,7 +134,7 @@ func (l *layout) isValue(field []byte) bool { return l.rules.IsValue(l.cell(fiel
 // row like a header. Taking a header for a title would lose a row, so that needs evidence.
 func (l *layout) findHeader() int {
 	for h := l.first + 1; h < min(len(l.records), l.first+mostTitleRows); h++ {
-		if l.followsTitles(h) && l.isHeader(h) {
+		if (l.followsTitles(h) || l.namesOneColumn(h)) && l.isHeader(h) {
 			return h
 		}
 	}
@@ -157,6 +162,17 @@ func (l *layout) followsTitles(h int) bool {
 		}
 	}
 	return names > 1 && (evident || apart || l.namesValues(h))
+}
+
+// namesOneColumn reports whether row h is the one word between a title and a column of values.
+// The title needs a # or a blank line after it, or it could be the header and row h a unit.
+func (l *layout) namesOneColumn(h int) bool {
+	header, above := &l.records[h], &l.records[h-1]
+	isText := func(r record) bool { return r.width() != 1 || l.filled(&r) > 0 && !l.isValue(r.fields[0]) }
+	return header.width() == 1 && l.filled(header) == 1 && !guess.IsNullWord(l.cell(header.fields[0])) &&
+		(l.filled(above) == 0 || bytes.HasPrefix(l.cell(above.fields[0]), []byte("#"))) &&
+		!slices.ContainsFunc(l.records[l.first:h], func(r record) bool { return l.isValue(r.fields[0]) }) &&
+		l.namesValues(h) && !slices.ContainsFunc(l.records[h+1:], isText)
 }
 
 // isHeader reports whether row h has names for nearly all the columns of the rows below it.

@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -55,7 +56,7 @@ func (t *table) noteLayout(ctx context.Context, h *head, l *layout, renamed []st
 		work.Notef(ctx, "%s: skipped %s above the header on line %d%s; --skip-rows sets how many",
 			name, count(int(lines), "line"), h.at.line+lines, what)
 	}
-	if t.options.Delimiter == "" && l.delimiter != ',' && t.width > 1 {
+	if t.options.Delimiter == "" && l.delimiter != cmp.Or(t.options.ImpliedDelimiter, ",")[0] && t.width > 1 {
 		work.Notef(ctx, "%s: fields are separated by %q; --delimiter sets another", name, l.delimiter)
 	}
 	if l.spaced {

@@ -23,16 +23,25 @@ func Open(ctx context.Context, in textin.Input, o textin.Options) (column.Source
 
 // Sheet is what a spreadsheet knows beyond the text of its rows.
 type Sheet struct {
-	// Typed marks the columns with a cell that is not text. No other is guessed to hold numbers or booleans.
-	Typed []bool
+	Cells []Cells // for each column
 	io.Closer
 }
+
+// Cells says what a column of a sheet has beside text.
+type Cells uint8
+
+// The kinds of column, each with more than the one before.
+const (
+	OnlyText  Cells = iota // never guessed to be numbers or booleans
+	Values                 // numbers, dates or booleans
+	Fractions              // numbers, whose point is known to be a decimal point
+)
 
 // OpenSheet is Open for the rows of a spreadsheet, written with commas and LF. Messages count
 // rows, and so not the line breaks inside cells. The source is an io.Closer.
 func OpenSheet(ctx context.Context, in textin.Input, o textin.Options, sheet Sheet) (column.Source, error) {
 	o.Delimiter = ","
-	t := &table{input: in, options: o, dialect: dialect{sheet: true}, typed: sheet.Typed, rules: guess.Rules{PointShown: true}}
+	t := &table{input: in, options: o, dialect: dialect{sheet: true}, cells: sheet.Cells}
 	if _, err := open(ctx, t); err != nil {
 		return nil, err
 	}
@@ -82,7 +91,7 @@ func (t *table) findLayout(h *head) (*layout, error) {
 	}
 	named, err := h.separatorLine()
 	skip := bit(named != 0 && !t.sheet)
-	if skip > 0 && (delimiter == 0 || delimiter == '\t') {
+	if skip > 0 && delimiter == 0 {
 		delimiter = named
 	}
 	if t.options.SkipRows != nil {
@@ -105,7 +114,7 @@ func (t *table) findLayout(h *head) (*layout, error) {
 
 // adopt takes the table's columns from a layout, and leaves the head and the layout with only its rows.
 func (t *table) adopt(ctx context.Context, h *head, l *layout) error {
-	t.dialect, t.rules.Semicolons = l.dialect, l.delimiter == ';'
+	t.dialect, t.rules.MayUseComma = l.dialect, l.delimiter == ';' || t.sheet
 	first, err := t.firstRow(h, l)
 	if err != nil {
 		return err

@@ -90,7 +90,7 @@ func (p *pass) begin(ctx context.Context, from position) (err error) {
 			if workers[i] == nil {
 				workers[i] = p.newWorker()
 			}
-			defer p.chopper.put(b)
+			defer blocks.Put(b)
 			return workers[i].run(b), nil
 		}, err
 	})

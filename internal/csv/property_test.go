@@ -164,7 +164,7 @@ func TestFastPathsAgreeWithCellByCell(t *testing.T) {
 		text, quote := "v;n\n", []string{"", `"`}[rng.IntN(2)]
 		var cells []string
 		var tally, first guess.Tally
-		rules := guess.Rules{Semicolons: true}
+		rules := guess.Rules{MayUseComma: true}
 		for row := range 300 {
 			cell := usual(rng)
 			if rng.IntN(200) == 0 {

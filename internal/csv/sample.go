@@ -17,18 +17,22 @@ import (
 // the decimal mark of the input, the style of fixed columns, and what kept a column as text.
 func (t *table) sample(l *layout) {
 	tallies := make([]guess.Tally, len(t.columns))
+	t.findings = make([]finding, len(t.columns))
 	for i, col := range t.columns {
+		if t.sheet && t.cells[col.position] == Fractions && t.options.DecimalComma == nil {
+			tallies[i].RuleOutDecimalComma()
+			t.findings[i].tally = tallies[i]
+		}
 		t.sampleColumn(col, l.records, &tallies[i])
 	}
 	t.rules.Survey(tallies)
-	t.findings = make([]finding, len(t.columns))
 	for i, col := range t.columns {
 		f := &t.findings[i]
 		if f.seen = t.start; col.fixed {
 			f.reading, col.remarks = t.rules.Fit(&tallies[i], col.field.Type)
 			continue
 		}
-		if t.sheet && !t.typed[col.position] && t.options.DecimalComma == nil {
+		if t.sheet && t.cells[col.position] == OnlyText && t.options.DecimalComma == nil {
 			if r, _ := t.rules.Decide(&tallies[i], ""); r.Style == guess.DecimalPoint || r.Style == guess.DecimalComma {
 				col.remarks = []guess.Remark{guess.TextCells}
 			}
@@ -107,6 +111,7 @@ func (t *table) tallyFirstBlock(ctx context.Context, c *chopper) error {
 	b, err := c.next()
 	if err == nil {
 		out = p.newWorker().run(b)
+		blocks.Put(b)
 	} else if err != io.EOF && !errors.As(err, new(*errs.Unsupported)) {
 		return err
 	}

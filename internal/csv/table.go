@@ -25,7 +25,7 @@ type table struct {
 	start   position       // of the first row
 	keepAll bool           // rows of bare delimiters at the end are rows
 	size    int            // of a block; 0 suits it to the width
-	typed   []bool         // see Sheet
+	cells   []Cells        // of a sheet
 	opened  []finding      // as Open left them
 
 	mu       sync.Mutex

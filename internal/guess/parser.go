@@ -38,7 +38,7 @@ func (p *Parser) Append(dst, text []byte) (_ []byte, null bool, err error) {
 		return dst, false, err
 	}
 	switch text = trim(text); {
-	case len(text) == 0 || isNullWord(text):
+	case len(text) == 0 || IsNullWord(text):
 		return dst, true, nil
 	case isNumeric(t):
 		dst, err = p.appendNumber(dst, text)

@@ -54,17 +54,17 @@ const (
 func (r *Rules) Survey(tallies []Tally) {
 	for i := range tallies {
 		t := &tallies[i]
-		r.PointShown = r.PointShown || t.out&asNumber == asComma && t.numbers[0].Forms&parse.Point != 0
-		r.CommaShown = r.CommaShown || t.out&asNumber == asPoint && t.numbers[1].Forms&parse.Point != 0
+		r.pointShown = r.pointShown || t.out&asNumber == asComma && t.numbers[0].Forms&parse.Point != 0
+		r.commaShown = r.commaShown || t.out&asNumber == asPoint && t.numbers[1].Forms&parse.Point != 0
 	}
 }
 
 // shown is the decimal mark that the user chose or that other columns agree on.
 func (r *Rules) shown() Style {
 	switch {
-	case r.DecimalComma != nil && *r.DecimalComma, r.DecimalComma == nil && r.CommaShown && !r.PointShown:
+	case r.DecimalComma != nil && *r.DecimalComma, r.DecimalComma == nil && r.commaShown && !r.pointShown:
 		return DecimalComma
-	case r.DecimalComma != nil, r.PointShown && !r.CommaShown:
+	case r.DecimalComma != nil, r.pointShown && !r.commaShown:
 		return DecimalPoint
 	}
 	return Standard
@@ -129,7 +129,7 @@ func (r *Rules) decimalMark(t *Tally) (Style, Remark) {
 	case t.out&asComma != 0 || t.seen&sawTwoWays == 0:
 		return DecimalPoint, ""
 	case t.numbers[1].Forms&parse.Point == 0 && shown != DecimalComma: // 1.234, and never 1,234
-		if r.Semicolons && shown == Standard {
+		if r.MayUseComma && shown == Standard {
 			return DecimalPoint, pointAssumed
 		}
 		return DecimalPoint, ""

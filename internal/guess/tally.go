@@ -12,11 +12,11 @@ import (
 type Rules struct {
 	DecimalComma *bool
 	DateFormat   *DateFormat // replaces the search for the order of day and month
-	// Semicolons says that the delimiter is that of places with a decimal comma.
-	Semicolons bool
+	// MayUseComma says that decimal commas would be no surprise, as in a file with semicolons.
+	MayUseComma bool
 
-	// What the format or the columns at the start of the input showed; see Survey.
-	PointShown, CommaShown bool
+	// What the columns showed at the start of the input; see Survey.
+	pointShown, commaShown bool
 }
 
 // readings is a set of ways to read a column. The second of each pair follows the first.
@@ -67,6 +67,9 @@ func (t *Tally) Blank() bool { return t.seen&^sawEmptyString == 0 }
 // RuleOutNumbers rules out booleans too, for cells that are known to be text.
 func (t *Tally) RuleOutNumbers() { t.out |= asNumber | asBool }
 
+// RuleOutDecimalComma is for cells that are known to have a decimal point.
+func (t *Tally) RuleOutDecimalComma() { t.out |= asComma }
+
 // Merge adds the cells of another tally. Adding the same ones twice changes nothing.
 func (t *Tally) Merge(other *Tally) {
 	t.out, t.seen = t.out|other.out, t.seen|other.seen
@@ -76,8 +79,8 @@ func (t *Tally) Merge(other *Tally) {
 	}
 }
 
-// isNullWord reports whether text means a missing value among numbers, dates or booleans.
-func isNullWord(text []byte) bool {
+// IsNullWord reports whether text means a missing value among numbers, dates or booleans.
+func IsNullWord(text []byte) bool {
 	switch string(text) {
 	case "NA", "N/A", "n/a", "#N/A", "NULL", "Null", "null", `\N`:
 		return true
@@ -101,7 +104,7 @@ func (r *Rules) Add(t *Tally, text []byte) {
 	case len(text) == 0:
 		t.seen |= sawEmptyString
 		return
-	case isNullWord(text):
+	case IsNullWord(text):
 		t.seen |= sawNullWord
 		return
 	}

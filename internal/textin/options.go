@@ -27,6 +27,9 @@ type Options struct {
 	DecimalComma *bool
 	Sheet        string
 
+	// ImpliedDelimiter is that of the file's extension. Another is used if only that makes a table.
+	ImpliedDelimiter string
+
 	// Types fix the types of the columns that they name, by the rule of Schema.Lookup.
 	// A name that the input lacks is ignored, as another input may have it.
 	Types []*column.Field

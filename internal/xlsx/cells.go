@@ -72,9 +72,9 @@ type extractor struct {
 	skipRows int
 	comma    bool // write numbers with a decimal comma
 
-	first, width int    // of the columns that have values
-	typed        []bool // the column has a cell that is not text
-	uncached     int    // formulas without a result
+	first, width int // of the columns that have values
+	cells        []csv.Cells
+	uncached     int // formulas without a result
 
 	row, written int // the current row, and the last that was written, from 1
 	line         []byte
@@ -225,10 +225,9 @@ func (e *extractor) addField(kind, style int) error {
 	e.first, e.width = min(e.first, e.column), max(e.width, e.fields)
 	switch kind {
 	case numberCell:
-		e.typed[e.column] = true
 		return e.addNumber(style)
 	case boolCell:
-		e.typed[e.column] = true
+		e.cells[e.column] = max(e.cells[e.column], csv.Values)
 		e.line = strconv.AppendBool(e.line, string(e.value) != "0" && string(e.value) != "false")
 	case sharedCell:
 		i := index(e.value)
@@ -254,6 +253,7 @@ func (e *extractor) addNumber(style int) error {
 	if e.line, ok = e.book.appendNumber(e.line, bytes.TrimSpace(e.value), format); !ok {
 		return fmt.Errorf("%q is not a number", parse.Excerpt(e.value))
 	}
+	e.cells[e.column] = max(e.cells[e.column], csv.Values+csv.Cells(bit(bytes.IndexByte(e.line[start:], '.') >= 0)))
 	if e.comma && !format.date && !format.clock {
 		e.line = appendQuoted(e.line[:start], bytes.ReplaceAll(e.line[start:], []byte("."), []byte(",")))
 	}

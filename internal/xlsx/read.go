@@ -49,7 +49,7 @@ func Open(ctx context.Context, f storage.File, o textin.Options) (column.Source,
 		rows := bufio.NewReaderSize(io.NewSectionReader(scratch, 0, scratch.Info().Size), 64<<10)
 		return io.NopCloser(&padder{rows: rows, first: e.first, width: e.width}), nil
 	}}
-	source, err := csv.OpenSheet(ctx, in, o, csv.Sheet{Typed: e.typed[e.first:e.width], Closer: scratch})
+	source, err := csv.OpenSheet(ctx, in, o, csv.Sheet{Cells: e.cells[e.first:e.width], Closer: scratch})
 	if err != nil {
 		scratch.Close()
 	}
@@ -75,7 +75,7 @@ func extract(ctx context.Context, f storage.File, out io.Writer, o textin.Option
 	for _, s := range candidates {
 		e := &extractor{
 			book: book, shared: &shared, out: bufio.NewWriterSize(out, 256<<10),
-			comma: o.DecimalComma != nil && *o.DecimalComma, first: MaxColumns, typed: make([]bool, MaxColumns),
+			comma: o.DecimalComma != nil && *o.DecimalComma, first: MaxColumns, cells: make([]csv.Cells, MaxColumns),
 		}
 		if o.SkipRows != nil {
 			e.skipRows = *o.SkipRows
