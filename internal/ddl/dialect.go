@@ -9,8 +9,8 @@ import (
 
 // dialect is how one engine declares a table.
 type dialect struct {
-	quote           string
-	notNull         bool
+	quote   string
+	notNull bool
 	// The patterns of nested types, and of a struct's member.
 	list, mapOf, structOf, member string
 	// types is keyed by the names of column.Type, without parameters. A leading ! marks
@@ -58,8 +58,8 @@ func duckDB() *dialect {
 
 func spark() *dialect {
 	return &dialect{
-quote: "`",
-		list: "ARRAY<%s>", mapOf: "MAP<%s, %s>", structOf: "STRUCT<%s>", member: "%s: %s",
+		quote: "`",
+		list:  "ARRAY<%s>", mapOf: "MAP<%s, %s>", structOf: "STRUCT<%s>", member: "%s: %s",
 		types: typeTable("variant", "VARIANT"),
 		timed: func(t column.Type) string {
 			name := "TIMESTAMP_NTZ"
@@ -91,8 +91,8 @@ func hive() *dialect {
 
 func trino() *dialect {
 	return &dialect{
-quote: `"`,
-		list: "ARRAY(%s)", mapOf: "MAP(%s, %s)", structOf: "ROW(%s)", member: "%s %s",
+		quote: `"`,
+		list:  "ARRAY(%s)", mapOf: "MAP(%s, %s)", structOf: "ROW(%s)", member: "%s %s",
 		types: typeTable("int32", "INTEGER", "uint16", "INTEGER", "null", "INTEGER", "float", "REAL", "float16", "!REAL",
 			"string", "VARCHAR", "binary", "VARBINARY", "uuid", "UUID", "interval", "!VARCHAR", "decimal", "!VARCHAR", "int96", "TIMESTAMP(9)"),
 		timed: func(t column.Type) string {

@@ -178,6 +178,9 @@ func (r *ColumnReader) nextPage(skip int64) error {
 		if err != nil {
 			return err
 		}
+		if skip > 0 && p.Size() > readAhead/4 {
+			r.pages.ahead = headerGuess // Reading ahead would take in much of each page that is passed.
+		}
 		switch h := &p.Header; {
 		case h.Type == format.DictionaryPage && skip == 0 && r.page.Dict.ID == 0:
 			if err := r.loadDictionary(p); err != nil {

@@ -163,6 +163,9 @@ func isReadError(err error) bool {
 }
 
 func (f *File) readAt(p []byte, offset int64) error {
+	if len(p) == 0 {
+		return nil
+	}
 	if err := storage.ReadFull(f.Source, p, offset); err != nil {
 		return readError{err}
 	}

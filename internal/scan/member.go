@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -144,7 +145,7 @@ func (t *Table) openSource(m *member, fixed []*column.Field) (err error) {
 	if t.options.BadRows.Path != "" {
 		options.BadRow = func(line int64, raw []byte, cause error) error { return t.log.add(m.name(), line, raw, cause) }
 	}
-	if m.Format.OpenText != nil {
+	if m.closeSource(); m.Format.OpenText != nil {
 		m.Source, err = m.Format.OpenText(t.ctx, m.text, options)
 	} else {
 		m.Source, err = m.Format.OpenFile(t.ctx, m.File, options)
@@ -229,7 +230,16 @@ func castValue(from, to *column.Field, value []byte) ([]byte, error) {
 	return b.Columns[0].Value(0), nil
 }
 
+// closeSource leaves alone a Source that the caller gave.
+func (m *member) closeSource() {
+	if closer, is := m.Source.(io.Closer); is && m.Format != nil {
+		closer.Close()
+		m.Source = nil
+	}
+}
+
 func (m *member) close() {
+	m.closeSource()
 	if m.release != nil {
 		m.release()
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/parquet"
@@ -67,7 +68,7 @@ func (a *adviser) adviseOnLayout(f *parquet.File) {
 	switch {
 	case tiny:
 		a.give("tiny_row_groups", f.Name, compact,
-			"its %d row groups average %d rows, so readers spend their time on metadata", groups, l.NumRows/groups)
+			"its %d row groups average %s, so readers spend their time on metadata", groups, english.Plural(int(l.NumRows/groups), "row", ""))
 	case groups > 0 && (l.NumRows/groups > hugeRows || l.DataBytes/groups > hugeBytes):
 		rows := min(1_000_000, max(l.NumRows/(l.DataBytes>>27+1), 1))
 		a.give("huge_row_groups", f.Name, rewrite("convert", f, fmt.Sprint("--row-group-rows ", rows)),

@@ -64,7 +64,7 @@ func (o *opened) open(ctx context.Context, input Input) error {
 	}
 	if errors.Is(cause, parquet.ErrTruncated) || errors.Is(cause, parquet.ErrFooter) {
 		pages, end, err := wholePages(source)
-		o.fault.Message = fmt.Sprintf("%d whole pages reach offset %d, where the first bad page or other bytes start: %s", pages, end, o.fault.Message)
+		o.fault.Message = fmt.Sprintf("%s (whole pages: %d; the first bytes that are not one are at offset %d)", o.fault.Message, pages, end)
 		return err
 	}
 	return nil
