@@ -17,13 +17,27 @@ func AppendDouble(dst []byte, x float64) []byte {
 }
 
 // AppendFloat is AppendDouble for the digits that tell one float32 from the next.
-func AppendFloat(dst []byte, x float32) []byte { return appendAnyFloat(dst, float64(x), 32) }
+func AppendFloat(dst []byte, x float32) []byte { return AppendDouble(dst, widen(x)) }
 
-func appendAnyFloat(dst []byte, x float64, size int) []byte {
-	start, magnitude, smallest := len(dst), math.Abs(x), 1e-4
-	if size == 32 {
-		smallest = float64(float32(smallest))
+// widen returns the double that has the same shortest text as a float32.
+func widen(x float32) float64 {
+	single := math.Float32bits(x)
+	exponent, significand := 150-int(single>>23&0xff), uint64(single&(1<<23-1))
+	// A small power of two is not exact in the digits that shortest keeps.
+	if exponent >= 1 && exponent <= 60 && (significand != 0 || exponent < 30) {
+		head, last, places := shortest(significand|1<<23, exponent)
+		return math.Copysign(float64(int64(head*10+last))/math.Pow10(places+1), float64(x))
 	}
+	if x == 0 {
+		return float64(x)
+	}
+	var text [24]byte
+	wide, _ := strconv.ParseFloat(string(strconv.AppendFloat(text[:0], float64(x), 'e', -1, 32)), 64)
+	return wide
+}
+
+func appendAnyDouble(dst []byte, x float64) []byte {
+	start, magnitude := len(dst), math.Abs(x)
 	switch {
 	case math.IsNaN(x):
 		return append(dst, "NaN"...)
@@ -31,13 +45,13 @@ func appendAnyFloat(dst []byte, x float64, size int) []byte {
 		return append(dst, "inf"...)
 	case math.IsInf(x, -1):
 		return append(dst, "-inf"...)
-	case x == 0 || smallest <= magnitude && magnitude < 1e16:
-		if dst = strconv.AppendFloat(dst, x, 'f', -1, size); bytes.IndexByte(dst[start:], '.') < 0 {
+	case x == 0 || 1e-4 <= magnitude && magnitude < 1e16:
+		if dst = strconv.AppendFloat(dst, x, 'f', -1, 64); bytes.IndexByte(dst[start:], '.') < 0 {
 			dst = append(dst, ".0"...)
 		}
 		return dst
 	}
-	dst = strconv.AppendFloat(dst, x, 'e', -1, size)
+	dst = strconv.AppendFloat(dst, x, 'e', -1, 64)
 	at := bytes.LastIndexByte(dst, 'e') + 1
 	exponent := bytes.TrimLeft(dst[at:], "+-0")
 	if dst[at] == '-' {
@@ -70,18 +84,17 @@ var powersOfFive = [...]uint64{
 // The bits of 1e-4 and of 2^52, between which shortest applies.
 const smallestPlain, firstWhole = 0x3f1a36e2eb1c432d, 0x4330000000000000
 
-// shortest finds the digits of a positive double: sixteen in head, and a last one that is 0
-// unless it is needed. point of them lie before the decimal point.
+// shortest finds the digits of significand / 2^exponent, for an exponent from 1 to 66: head, which
+// has places of them after the decimal point, and a last one that is 0 unless it is needed.
 //
-// It scales the double by the power of ten that makes the gap to its neighbours between 0.1
+// It scales the float by the power of ten that makes the gap to its neighbours between 0.1
 // and 1. In this range that takes one exact multiplication. At most one integer then lies
 // within half a gap; if none does, the nearest tenth always will. No boundary is an integer,
 // and a power of two, whose lower gap is narrower, is one.
-func shortest(double uint64) (head, last uint64, point int) {
-	exponent := 1075 - int(double>>52)
-	places := exponent * 78913 >> 18 // times log10(2)
+func shortest(significand uint64, exponent int) (head, last uint64, places int) {
+	places = exponent * 78913 >> 18 // times log10(2)
 	gap := powersOfFive[places] << ((64 + places - exponent) & 63)
-	head, fraction := bits.Mul64(double&(1<<52-1)|1<<52, gap)
+	head, fraction := bits.Mul64(significand, gap)
 	last, rest := bits.Mul64(fraction, 10)
 	_, up := bits.Add64(rest, 1<<63-1+last&1, 0) // to the nearest, and a tie to even
 	last += up
@@ -90,11 +103,7 @@ func shortest(double uint64) (head, last uint64, point int) {
 	if beyond < gap {
 		last = 0
 	}
-	point = 16 - places
-	if head < 1e15 {
-		return head*10 + last, 0, point - 1
-	}
-	return head, last, point
+	return head, last, places
 }
 
 // putDouble writes what AppendDouble appends, and returns its length.
@@ -106,9 +115,13 @@ func putDouble(whole *slot, x float64) int {
 		if magnitude == 0 {
 			return sign + copy(out[:], "0.0")
 		}
-		return len(appendAnyFloat(whole[:0], x, 64))
+		return len(appendAnyDouble(whole[:0], x))
 	}
-	head, last, point := shortest(magnitude)
+	head, last, places := shortest(magnitude&(1<<52-1)|1<<52, 1075-int(magnitude>>52))
+	point := 16 - places // of the sixteen digits in head
+	if head < 1e15 {
+		head, last, point = head*10+last, 0, point-1
+	}
 	a, b := digits8(head/1e8), digits8(head%1e8)
 	digits := 8 - bits.LeadingZeros64(a)>>3
 	if b != 0 {

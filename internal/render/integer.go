@@ -1,6 +1,8 @@
 package render
 
 import (
+	"encoding/binary"
+	"math"
 	"math/big"
 	"math/bits"
 	"slices"
@@ -58,33 +60,63 @@ func appendInt(dst []byte, n int64) []byte {
 }
 
 func decimalText(t column.Type) Appender {
-	if t.Physical == column.Int32 || t.Physical == column.Int64 {
-		return func(dst, v []byte) []byte { return placePoint(appendInt(dst, column.IntOf(v)), len(dst), t.Scale) }
-	}
-	return func(dst, v []byte) []byte { return placePoint(appendBigEndian(dst, v), len(dst), t.Scale) }
-}
-
-// appendBigEndian appends a two's complement integer of any length.
-func appendBigEndian(dst, v []byte) []byte {
-	// Leading bytes that only repeat the sign.
-	for len(v) > 8 && v[0] == byte(int8(v[1])>>7) {
-		v = v[1:]
-	}
-	if len(v) > 8 {
+	return func(dst, v []byte) []byte {
+		if n, fits := unscaled(t.Physical, v); fits {
+			return placePoint(appendInt(dst, n), len(dst), t.Scale)
+		}
 		n := new(big.Int).SetBytes(v)
 		if v[0] >= 0x80 {
 			n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(v))))
 		}
-		return n.Append(dst, 10)
+		return placePoint(n.Append(dst, 10), len(dst), t.Scale)
 	}
-	var n int64
-	if len(v) > 0 && v[0] >= 0x80 {
-		n = -1
+}
+
+// unscaled returns the integer of a decimal, if it fits.
+func unscaled(storage column.Physical, v []byte) (n int64, fits bool) {
+	switch {
+	case storage == column.Int32 || storage == column.Int64:
+		return column.IntOf(v), true
+	case len(v) == 0:
+		return 0, true
+	case len(v) == 16:
+		n = int64(binary.BigEndian.Uint64(v[8:]))
+		return n, int64(le.Uint64(v)) == n>>63
 	}
-	for _, b := range v {
+	n = int64(int8(v[0]))
+	for _, b := range v[1:] {
+		if n<<8>>8 != n {
+			return 0, false
+		}
 		n = n<<8 | int64(b)
 	}
-	return appendInt(dst, n)
+	return n, true
+}
+
+// maxPutScale is the largest scale of decimalPutter.
+const maxPutScale = 16
+
+// decimalPutter returns a function that writes an integer divided by 10^scale.
+func decimalPutter(scale int) func(*slot, int64) int {
+	if scale == 0 {
+		return putInt
+	}
+	unit, shift := uint64(math.Pow10(scale)), uint64(math.Pow10(-scale&7))
+	return func(out *slot, n int64) int {
+		magnitude := uint64(max(n, -n))
+		whole, part := magnitude/unit, magnitude%unit*shift
+		at := 2
+		if out[0], out[1] = '-', '0'; n >= 0 || whole > 0 {
+			at = putInt(out, int64(whole)*(n>>63|1))
+		}
+		out[at] = '.'
+		if scale > 8 {
+			le.PutUint64(out[at+9:], digits8(part%1e8)|zeros)
+			part /= 1e8
+		}
+		le.PutUint64(out[at+1:], digits8(part)|zeros)
+		return at + 1 + scale
+	}
 }
 
 // placePoint divides the integer at dst[start:] by 10^scale, keeping every digit.

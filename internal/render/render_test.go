@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -85,7 +86,7 @@ func TestDoublesMatchStrconv(t *testing.T) {
 	var all []float64
 	check := func(x float64) {
 		all = append(all, x)
-		if got, want := AppendDouble(nil, x), appendAnyFloat(nil, x, 64); string(got) != string(want) {
+		if got, want := AppendDouble(nil, x), appendAnyDouble(nil, x); string(got) != string(want) {
 			t.Fatalf("%b: got %s, want %s", x, got, want)
 		}
 	}
@@ -111,6 +112,37 @@ func TestDoublesMatchStrconv(t *testing.T) {
 			if got := pieces.piece(int32(i)); string(got) != string(append(AppendDouble([]byte("<"), x), '>')) {
 				t.Fatalf("%v is written %s among others", x, got)
 			}
+		}
+	}
+}
+
+func TestFloatsMatchStrconv(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 3))
+	for i := range uint32(400_000) {
+		x := math.Float32frombits(r.Uint32N(0x7f800000) >> (i % 24) << (i % 24))
+		want, _ := strconv.ParseFloat(strconv.FormatFloat(float64(x), 'e', -1, 32), 64)
+		if widen(x) != want || widen(-x) != -want {
+			t.Fatalf("%v is written %s", x, AppendFloat(nil, x))
+		}
+	}
+}
+
+func TestDecimalsAndDates(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 4))
+	for i := range 100_000 {
+		n, scale := int64(r.Uint64())>>r.IntN(64), r.IntN(maxPutScale+1)
+		if i < 99 {
+			n = math.MinInt64
+		}
+		want := new(big.Rat).SetFrac(big.NewInt(n), big.NewInt(int64(math.Pow10(scale)))).FloatString(scale)
+		var out slot
+		if got := out[:decimalPutter(scale)(&out, n)]; string(got) != want || String(column.DecimalType(18, scale), stored(n)) != want {
+			t.Fatalf("%s is written %s", want, got)
+		}
+		days := n >> 27
+		year, month, day := civil(days)
+		if y, m, d := time.Unix(days*secondsPerDay, 0).UTC().Date(); year != y || month != int(m) || day != d {
+			t.Fatalf("day %d is %d-%d-%d", days, year, month, day)
 		}
 	}
 }

@@ -3,7 +3,6 @@ package render
 import (
 	"bytes"
 	"strconv"
-	"time"
 
 	"github.com/inlay/inlay/internal/column"
 )
@@ -19,9 +18,21 @@ func floorDiv(n, by int64) (quotient, remainder int64) {
 	return quotient, remainder
 }
 
+// civil turns days from 1970 into a date. It counts years from March, so that the leap day
+// is last, and from far enough back that nothing is negative.
+func civil(days int64) (year, month, day int) {
+	const eras, daysPerEra = 1 << 20, 146097 // of 400 years
+	quarters := 4*uint64(days+719468+eras*daysPerEra) + 3
+	century, quarters := quarters/daysPerEra, quarters%daysPerEra|3
+	ofCentury, ofYear := quarters/1461, quarters%1461/4
+	fifths := 5*ofYear + 461
+	nextYear := count(fifths/153 > 12)
+	return int(100*century+ofCentury) - 400*eras + nextYear, int(fifths/153) - 12*nextYear, int(fifths%153/5) + 1
+}
+
 // AppendDate appends a count of days from 1970 in ISO 8601. A year outside 0 to 9999 has a sign.
 func AppendDate(dst []byte, days int64) []byte {
-	year, month, day := time.Unix(days*secondsPerDay, 0).UTC().Date()
+	year, month, day := civil(days)
 	switch {
 	case year < 0:
 		dst, year = append(dst, '-'), -year
@@ -31,7 +42,7 @@ func AppendDate(dst []byte, days int64) []byte {
 	if year > 9999 {
 		dst = strconv.AppendInt(dst, int64(year/10000), 10)
 	}
-	d := digits8(uint64(year%10000*10000+int(month)*100+day)) | zeros
+	d := digits8(uint64(year%10000*10000+month*100+day)) | zeros
 	dst = le.AppendUint64(dst, d&0xffffffff|'-'<<32|d>>32&0xffff<<40|'-'<<56)
 	return le.AppendUint16(dst, uint16(d>>48))
 }

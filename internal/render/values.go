@@ -78,6 +78,10 @@ func (s style) numberFiller(t column.Type, f frame) filler {
 		inQuotes = frame{f.before + `"`, `"` + f.after}
 	}
 	switch {
+	case t == column.FloatType:
+		return fillFloats(s.numberFiller(column.DoubleType, f))
+	case t.Logical == column.Decimal && t.Scale >= 0 && t.Scale <= maxPutScale:
+		return fillDecimals(t.Physical, fillNumbers(f, decimalPutter(t.Scale), nil), fillAny(f, Text(t)))
 	case t == column.DoubleType && s.json:
 		return fillNumbers(f, putJSONDouble, putDoubles)
 	case t == column.DoubleType:
@@ -156,6 +160,34 @@ func putEach[T column.Number](s *sheet, numbers []T, put func(*slot, T) int) {
 		at += move(s.out[at:], s.glue)
 	}
 	s.at = at
+}
+
+func fillFloats(asDoubles filler) filler {
+	var doubles []float64
+	return func(t *table, values *column.Values) {
+		doubles = doubles[:0]
+		for _, x := range column.As[float32](values.Data) {
+			doubles = append(doubles, widen(x))
+		}
+		asDoubles(t, &column.Values{Width: 8, Data: column.Bytes(doubles)})
+	}
+}
+
+// fillDecimals uses asInt64 if every value fits.
+func fillDecimals(storage column.Physical, asInt64, otherwise filler) filler {
+	var integers []int64
+	return func(t *table, values *column.Values) {
+		integers = integers[:0]
+		for i := range values.Len() {
+			n, fits := unscaled(storage, values.At(i))
+			if !fits {
+				otherwise(t, values)
+				return
+			}
+			integers = append(integers, n)
+		}
+		asInt64(t, &column.Values{Width: 8, Data: column.Bytes(integers)})
+	}
 }
 
 func fillAny(f frame, appendValue Appender) filler {
