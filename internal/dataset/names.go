@@ -37,8 +37,10 @@ func isLive(name string) bool {
 
 // isHidden reports whether engines take an entry for something other than data.
 func isHidden(name string, dir bool) bool {
-	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") && (!dir || !strings.Contains(name, "=")) ||
-		strings.HasSuffix(name, "_$folder$") || strings.HasSuffix(name, "._COPYING_")
+	if dir {
+		return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") && !strings.Contains(name, "=")
+	}
+	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") || strings.HasSuffix(name, "_$folder$") || strings.HasSuffix(name, "._COPYING_")
 }
 
 // tableFormat returns the format whose log a subdirectory is, or "".
