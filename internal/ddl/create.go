@@ -83,16 +83,16 @@ func joinNames(fields []*column.Field, spell func(string) string) string {
 func (d *dialect) columns(fields []*column.Field) string {
 	var out strings.Builder
 	for i, f := range fields {
-		var unreadable []string
-		fmt.Fprintf(&out, "  %s %s", d.identifier(f.Name), d.typeOf(f, &unreadable))
+		var remarks []string
+		fmt.Fprintf(&out, "  %s %s", d.identifier(f.Name), d.typeOf(f, &remarks))
 		if d.notNull && !f.Nullable {
 			out.WriteString(" NOT NULL")
 		}
 		if i < len(fields)-1 {
 			out.WriteString(",")
 		}
-		if unreadable != nil {
-			fmt.Fprintf(&out, " -- stored as %s: cast it first with inlay alter", strings.Join(unreadable, ", "))
+		if remarks != nil {
+			out.WriteString(" -- " + strings.Join(slices.Compact(remarks), ", and "))
 		}
 		out.WriteString("\n")
 	}

@@ -18,6 +18,8 @@ type dialect struct {
 	types map[string]string
 	// timed spells times and timestamps.
 	timed func(t column.Type) string
+	// caution, if set, has a word on a type that only some versions of the engine read.
+	caution func(t column.Type) string
 }
 
 // mostDigits is the precision of the widest decimal in all these engines.
@@ -86,7 +88,25 @@ func hive() *dialect {
 		}
 		return "TIMESTAMP"
 	}
+	d.caution = hive2Caution
 	return d
+}
+
+func hive2Caution(t column.Type) string {
+	var readable string
+	switch {
+	case t.Logical == column.Timestamp:
+		readable = "int96"
+	case t.Logical == column.Decimal && t.Physical < column.ByteArray:
+		readable = fmt.Sprintf("decimal(19,%d)", t.Scale)
+	case t.Unsigned && t.Bits == 32:
+		readable = "int64"
+	case t.Unsigned && t.Bits == 64:
+		readable = "decimal(20,0)"
+	default:
+		return ""
+	}
+	return fmt.Sprintf("for Hive 2, cast %s to %s", t, readable)
 }
 
 func trino() *dialect {
@@ -115,11 +135,13 @@ func (d *dialect) identifier(name string) string {
 	return d.quote + strings.ReplaceAll(name, d.quote, d.quote+d.quote) + d.quote
 }
 
-func (d *dialect) typeOf(f *column.Field, unreadable *[]string) string {
+func (d *dialect) typeOf(f *column.Field, remarks *[]string) string {
 	if f.Kind == column.Leaf {
 		name, marked := strings.CutPrefix(d.leaf(f.Type), "!")
 		if marked {
-			*unreadable = append(*unreadable, f.Type.String())
+			*remarks = append(*remarks, fmt.Sprintf("stored as %s: cast it first with inlay alter", f.Type))
+		} else if d.caution != nil && d.caution(f.Type) != "" {
+			*remarks = append(*remarks, d.caution(f.Type))
 		}
 		return name
 	}
@@ -128,7 +150,7 @@ func (d *dialect) typeOf(f *column.Field, unreadable *[]string) string {
 	}
 	parts := make([]string, len(f.Children))
 	for i, child := range f.Children {
-		if parts[i] = d.typeOf(child, unreadable); f.Kind == column.Struct {
+		if parts[i] = d.typeOf(child, remarks); f.Kind == column.Struct {
 			parts[i] = fmt.Sprintf(d.member, d.identifier(child.Name), parts[i])
 		}
 	}

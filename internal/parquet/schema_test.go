@@ -62,6 +62,16 @@ func TestLegacyListsAndMaps(t *testing.T) {
 	}
 }
 
+func TestFileGroupsMayPointIntoTheirFile(t *testing.T) {
+	for member, want := range map[string]bool{"offset": true, "uri": false} {
+		stored := elements("?outer/1 ?file/1 ?" + member)
+		stored[2].LogicalType = format.LogicalType{Kind: format.LogicalFile, Raw: "\x0c\x26\x00\x00"}
+		if parquet.PointsIntoFile(must(parquet.DecodeSchema(stored)).Fields[0]) != want {
+			t.Errorf("with a member %q", member)
+		}
+	}
+}
+
 func TestNestingLimit(t *testing.T) {
 	s := must(parquet.DecodeSchema(elements(strings.Repeat("?a:LIST/1 *list/1 ", column.MaxDepth) + "?x")))
 	if def := s.Leaves[0].Def; def != 2*column.MaxDepth+1 {

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/errs"
@@ -129,6 +130,14 @@ func suits(t column.Type) bool {
 		return stored && t.Precision >= 1 && t.Precision <= maxPrecision && t.Scale >= 0 && t.Scale <= t.Precision
 	}
 	return true
+}
+
+// PointsIntoFile reports whether a field is or holds a FILE group with offsets. Those may count
+// from the start of the Parquet file itself, and then mean nothing in another file.
+func PointsIntoFile(f *column.Field) bool {
+	return format.KindOf(f.Type.Annotation) == format.LogicalFile &&
+		slices.ContainsFunc(f.Children, func(member *column.Field) bool { return member.Name == "offset" }) ||
+		slices.ContainsFunc(f.Children, PointsIntoFile)
 }
 
 // setAnnotations gives an element both the logical and the converted form of a type's annotation.

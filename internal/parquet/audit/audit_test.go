@@ -129,6 +129,12 @@ func TestPlantedFaultsAreFound(t *testing.T) {
 			t.Errorf("got %v, want %q", r.Problems, want)
 		}
 	}
+	narrow := column.NewBatch(column.NewSchema([]*column.Field{column.Optional("a", column.IntType(8, false))}))
+	narrow.AddValue(narrow.Schema.Leaves[0], 0, []byte{128, 0, 0, 0})
+	narrow.Rows = 1
+	if r := check(t, encode(t, narrow, write.Options{})); !strings.Contains(fmt.Sprint(r.Problems), "128 does not fit") {
+		t.Errorf("got %v", r.Problems)
+	}
 	if r := check(t, encode(t, rising(3, "\xff"), write.Options{})); len(r.Problems) != 1 || !strings.Contains(r.Problems[0].Message, "not UTF-8") {
 		t.Errorf("got %v", r.Problems)
 	}

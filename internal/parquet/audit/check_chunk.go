@@ -230,6 +230,13 @@ func (k *chunkCheck) checkTotals() {
 	if wrong := k.total.contradiction(k.Chunk, &m.Statistics); wrong != "" {
 		k.faultf("its statistics give %s", wrong)
 	}
+	if t := k.Leaf.Type; t.Logical == column.Integer && t.Bits < 32 && k.total.low != nil {
+		for _, extreme := range [][]byte{k.total.low, k.total.high} {
+			if above := column.IntOf(extreme) >> (t.Bits - 1); above != 0 && (t.Unsigned && above != 1 || !t.Unsigned && above != -1) {
+				k.faultf("the value %d does not fit its type, %s", column.IntOf(extreme), t)
+			}
+		}
+	}
 	if k.offsets != nil && len(k.offsets.PageLocations) != k.dataPages {
 		k.faultf("it has %d data pages, but its offset index has %d", k.dataPages, len(k.offsets.PageLocations))
 	}

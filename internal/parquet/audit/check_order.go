@@ -79,10 +79,10 @@ func (k *sortKey) advance() (order int) {
 		}
 		k.previous = append(k.previous[:0], value...)
 	}
-	switch {
-	case null == wasNull:
+	switch null {
+	case wasNull:
 		return order
-	case null == k.NullsFirst:
+	case k.NullsFirst:
 		return -1
 	}
 	return 1

@@ -96,6 +96,13 @@ func (t *LogicalType) decode(d *decoder) {
 	}
 }
 
+// KindOf returns the kind of a LogicalType's Raw form, or 0 if it is empty.
+func KindOf(raw string) LogicalKind {
+	var t LogicalType
+	t.decode(&decoder{data: []byte(raw)})
+	return t.Kind
+}
+
 // decodeParameters relies on no two of the parameter structs sharing both an id and a type.
 func (t *LogicalType) decodeParameters(d *decoder) {
 	for f := (field{}); d.next(&f); {
