@@ -96,6 +96,13 @@ func (d *decoder) doubles(c cells, v *column.Values, row, end int) int {
 	data, added := column.Extend(v.Data, 8*(end-row))
 	n, shapes := readDoubles(c, column.As[uint64](added), row, point)
 	v.Data, d.shapes = data[:len(v.Data)+8*n], d.shapes|shapes
+	// Only short, positive fractions can be versions.
+	if d.shapes&^(0b111|1<<30|0b110<<32) == 0 {
+		for i := 0; i < n && !d.run.Tenth; i++ {
+			from, size := c.bare(row + i)
+			d.run.Tenth = size > 3 && string(c.bytes(from+size-3, 3)) == ".10" && c.at(from) != '0'
+		}
+	}
 	return row + n
 }
 
@@ -168,7 +175,7 @@ func (d *decoder) tallyFastPaths() {
 	if shapes := d.shapes; shapes != 0 {
 		d.run.Whole, d.run.Scale = int32(bits.Len16(uint16(shapes))-1), int32(bits.Len64(shapes)-33)
 		d.run.Forms = parse.Form(shapes>>31&1)*parse.Minus | parse.Form(bit(d.run.Scale > 0))*parse.Point
-		d.run.Integers, d.run.Ungrouped = shapes>>32&1 != 0, shapes>>30&1 != 0
+		d.run.Ungrouped, d.run.Integers, d.run.OneDecimal = shapes>>30&1 != 0, shapes>>32&1 != 0, shapes>>33&1 != 0
 	}
 	if d.run != (guess.Run{}) {
 		d.tally.AddRun(d.run, d.parser.Style)

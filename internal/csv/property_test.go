@@ -139,6 +139,7 @@ var spellings = []func(*rand.Rand) string{
 	func(r *rand.Rand) string { return fmt.Sprintf("%d,%03d", 1+r.IntN(999), r.IntN(1000)) },
 	func(r *rand.Rand) string { return fmt.Sprintf("%d,%d", r.IntN(9999)-99, r.Int64()>>(14+r.IntN(50))) },
 	func(r *rand.Rand) string { return fmt.Sprintf("%d.%d", r.IntN(99), r.Int64()>>r.IntN(12)) },
+	func(r *rand.Rand) string { return fmt.Sprintf("%d.%d", r.IntN(4), r.IntN(400)%99) },
 	func(r *rand.Rand) string { return moment(r, "2006-01-02 15:04:05.999999") },
 	func(r *rand.Rand) string { return moment(r, "2006-01-02T15:04:05.999Z07:00") },
 	func(r *rand.Rand) string { return moment(r, time.RFC3339Nano) },

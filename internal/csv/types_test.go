@@ -21,6 +21,9 @@ func TestCodesStayText(t *testing.T) {
 		oneColumn("1.2.3|10.11.12|2024.1.5", "string", "same", ""),
 		oneColumn("192.168.100.200", "string", "same", ""),
 		oneColumn("0x1F|1_000|1d|1f|555-0100|12-10-4567|12:30|1/2", "string", "same", ""),
+		oneColumn("3.9|3.10|3.11", "string", "same", "versions"),
+		oneColumn("1.10|2.25|1.50", "double", "1.1|2.25|1.5", ""),
+		oneColumn("1.10|2.5|3", "double", "1.1|2.5|3.0", ""),
 		oneColumn("20240131|20240201", "int64", "same", ""),
 		{text: "app_version,conversion\n1.10,1.10\n1.1,1.1\n", types: "app_version string, conversion double", rows: "1.10|1.1; 1.1|1.1", says: "versions"},
 	} {

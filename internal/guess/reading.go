@@ -157,7 +157,7 @@ func (r *Rules) decideNumbers(t *Tally, name string) (reading Reading, remarks [
 		return keepText(signedCodes)
 	case t.seen&sawSpaceGroup != 0 && !fractions && r.DecimalComma == nil && (r.shown() != DecimalComma || t.seen&sawPlainWhole == 0):
 		return keepText(groupedCodes)
-	case fractions && namesVersion(name):
+	case fractions && namesVersion(name), style == DecimalPoint && t.looksLikeVersions():
 		return keepText(versions)
 	case reading.Type == column.StringType:
 		return keepText(tooManyDigits)
@@ -171,6 +171,13 @@ func (r *Rules) decideNumbers(t *Tally, name string) (reading Reading, remarks [
 		remarks = append(remarks, thousands)
 	}
 	return reading, remarks
+}
+
+// looksLikeVersions reports whether 3.10 stands beside 3.9, as no program writes numbers,
+// and nothing else in the column could not be a version.
+func (t *Tally) looksLikeVersions() bool {
+	n := &t.numbers[0]
+	return t.seen&(sawOneDecimal|sawTenth|sawPlainWhole) == sawOneDecimal|sawTenth && n.Forms == parse.Point && n.Whole <= 2 && n.Scale == 2
 }
 
 // namesVersion reports whether a name is version, app_version, osVersion or the like, but not conversion.

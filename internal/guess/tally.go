@@ -48,6 +48,8 @@ const (
 	sawCommaGroup // the same, when read with a decimal comma
 	sawDayMonth   // a date whose day and month are numbers, before the year
 	sawShortYear  // the same, with two digits for the year
+	sawOneDecimal // 3.9
+	sawTenth      // 3.10
 )
 
 // Tally is what the cells of a column have shown. The zero value has seen none.
@@ -140,6 +142,11 @@ func (t *Tally) addNumber(text []byte) {
 		if groups == 0 && n.IsInteger() {
 			t.seen |= sawPlainWhole
 		}
+		if i == 0 && n.Exponent == -1 {
+			t.seen |= sawOneDecimal
+		} else if i == 0 && n.Exponent == -2 && n.Mantissa%100 == 10 && n.Whole > 0 {
+			t.seen |= sawTenth
+		}
 		if groups != 0 {
 			t.seen |= groups&sawSpaceGroup | sawGroup<<i
 		}
@@ -166,6 +173,8 @@ type Run struct {
 	Integers bool // one has no fraction
 	// Ungrouped says that one has a fraction that cannot be three digits of thousands.
 	Ungrouped bool
+	// OneDecimal and Tenth say that one is like 3.9, and one like 3.10.
+	OneDecimal, Tenth bool
 }
 
 // AddRun counts at least one number, read with the given style.
@@ -178,6 +187,12 @@ func (t *Tally) AddRun(run Run, style Style) {
 	t.numbers[own].Merge(run.Numbers)
 	if run.Integers {
 		t.seen |= sawPlainWhole
+	}
+	if run.OneDecimal {
+		t.seen |= sawOneDecimal
+	}
+	if run.Tenth {
+		t.seen |= sawTenth
 	}
 	if run.Ungrouped {
 		t.out |= asComma >> own
