@@ -25,7 +25,7 @@ func TestCodesStayText(t *testing.T) {
 		oneColumn("1.10|2.25|1.50", "double", "1.1|2.25|1.5", ""),
 		oneColumn("1.10|2.5|3", "double", "1.1|2.5|3.0", ""),
 		oneColumn("20240131|20240201", "int64", "same", ""),
-		{text: "app_version,conversion\n1.10,1.10\n1.1,1.1\n", types: "app_version string, conversion double", rows: "1.10|1.1; 1.1|1.1", says: "versions"},
+		{text: "app_version,conversion\n1.20,1.20\n1.2,1.2\n", types: "app_version string, conversion double", rows: "1.20|1.2; 1.2|1.2", says: "versions"},
 	} {
 		e.check(t)
 	}
