@@ -1,6 +1,9 @@
 package json
 
-import "math/bits"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // marks has a bit for each of 64 bytes. brackets_amd64.s knows its layout.
 type marks struct{ quotes, backslashes, openers, closers uint64 }
@@ -8,14 +11,21 @@ type marks struct{ quotes, backslashes, openers, closers uint64 }
 func markPortable(out []marks, text []byte) {
 	for i := range out {
 		var m marks
-		for j, c := range text[64*i : 64*i+64] {
-			m.quotes |= uint64(count(c == '"')) << j
-			m.backslashes |= uint64(count(c == '\\')) << j
-			m.openers |= uint64(count(c|0x20 == '{')) << j
-			m.closers |= uint64(count(c|0x20 == '}')) << j
+		for j := 0; j < 64; j += 8 {
+			word := binary.LittleEndian.Uint64(text[64*i+j:])
+			m.quotes |= equalBytes(word, '"') << j
+			m.backslashes |= equalBytes(word, '\\') << j
+			m.openers |= equalBytes(word|0x20*ones, '{') << j
+			m.closers |= equalBytes(word|0x20*ones, '}') << j
 		}
 		out[i] = m
 	}
+}
+
+// equalBytes has a bit for each byte of a word that is c.
+func equalBytes(word, c uint64) uint64 {
+	word ^= c * ones
+	return (^(word&^tops + 0x7f*ones | word) & tops) * 0x0002040810204081 >> 56
 }
 
 // balance follows the brackets outside strings, in text that starts between values. It returns the

@@ -50,6 +50,9 @@ func guessPlan(seen *shape, o *textin.Options) (*plan, error) {
 	if whole.Kind == column.Map {
 		fields = []*column.Field{whole}
 	}
+	if o.Live {
+		fields = withAbsent(fields, o.Types)
+	}
 	draft, fixed := column.NewSchema(fields), map[string]bool{}
 	for _, want := range o.Types {
 		if f, err := draft.Lookup(want.Name); err == nil {
@@ -66,6 +69,17 @@ func guessPlan(seen *shape, o *textin.Options) (*plan, error) {
 	return p, nil
 }
 
+// withAbsent adds the named columns that the first rows lack, since a live input gets no second guess.
+func withAbsent(fields, named []*column.Field) []*column.Field {
+	seen := column.NewSchema(fields)
+	for _, f := range named {
+		if _, err := seen.Lookup(f.Name); err != nil {
+			fields = append(fields, f)
+		}
+	}
+	return fields
+}
+
 // exactPath is Path without the doubt over names that have dots.
 func exactPath(f *column.Field) string {
 	if f == nil {
@@ -77,7 +91,10 @@ func exactPath(f *column.Field) string {
 func (p *plan) addGuesses(f *column.Field, s *shape, fixed map[string]bool) {
 	p.guesses[f] = evidence{s.tally, s}
 	for _, child := range f.Children {
-		if of := s.of(f, child); of != nil && (len(fixed) == 0 || !fixed[exactPath(child)]) {
+		if len(fixed) > 0 && fixed[exactPath(child)] {
+			continue
+		}
+		if of := s.of(f, child); of != nil {
 			p.addGuesses(child, of, fixed)
 		}
 	}

@@ -91,10 +91,12 @@ func (s *scanner) gap(i int) int {
 	}
 }
 
+// The lowest and the highest bit of each byte of a word.
+const ones, tops = 0x0101010101010101, 0x8080808080808080
+
 // plainBytes counts the bytes of a word that precede a quote, a backslash, a control character
 // or a byte beyond ASCII.
 func plainBytes(word uint64) int {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
 	// XOR with 2 moves the quote next to the control characters.
 	return bits.TrailingZeros64((word^2*ones-0x21*ones|(word^'\\'*ones-ones)|word)&tops) >> 3
 }

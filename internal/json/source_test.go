@@ -108,6 +108,11 @@ func TestLiveRowsArriveAsTheyAreWritten(t *testing.T) {
 	}
 }
 
+func TestALiveInputHasTheNamedColumnsThatItsFirstRowsLack(t *testing.T) {
+	expect(t, "{\"n\":1}\n", textin.Options{Live: true, Types: fieldsOf("N", "int32", "text", "string")},
+		table{types: "n int32; text string", rows: `{"n":1,"text":null}`})
+}
+
 func TestRandomTablesComeBack(t *testing.T) {
 	for seed := range uint64(120) {
 		rng := rand.New(rand.NewPCG(seed, 7))

@@ -25,7 +25,7 @@ type dictionary struct {
 const maxDictionaryEntries = 1 << 16
 
 func (l *leaf) format(runs []run, strip []column.Vector) []run {
-	v := &strip[l.field.First]
+	v := l.vector(strip)
 	values := &v.Values
 	if v.Coded() {
 		if d := l.dictionary(v); d != nil {

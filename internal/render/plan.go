@@ -17,10 +17,16 @@ type place struct {
 	*planner
 }
 
+// vector returns the field's first column.
+func (p *place) vector(strip []column.Vector) *column.Vector {
+	return &strip[p.field.First-p.firstLeaf]
+}
+
 // planner builds nodes, and holds what they share.
 type planner struct {
-	budget  int // the bytes that may still be spent on formatted dictionaries
-	counted []int32
+	budget    int // the bytes that may still be spent on formatted dictionaries
+	firstLeaf int // that strips start with
+	counted   []int32
 }
 
 // sequence returns 0 to n-1.
@@ -120,7 +126,7 @@ type record struct {
 
 func (r *record) format(runs []run, strip []column.Vector) []run {
 	f := r.field
-	v := &strip[f.First]
+	v := r.vector(strip)
 	if countBetween(v.Def, r.slotDef, f.Def) == 0 {
 		return r.members.format(runs, strip)
 	}
@@ -147,7 +153,7 @@ type list struct {
 
 func (l *list) format(runs []run, strip []column.Vector) []run {
 	l.entries.load(l.entry, strip, "")
-	v := &strip[l.field.First]
+	v := l.vector(strip)
 	l.index, _ = column.Extend(l.index[:0], v.Len)
 	l.bodies.ends, _ = column.Extend(l.bodies.ends[:0], v.Len+2)
 	kinds, starts, entryStarts := l.index, l.bodies.ends[1:], l.entries.ends[1:]

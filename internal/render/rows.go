@@ -70,17 +70,17 @@ type strips struct {
 	views []column.Vector
 }
 
-// of yields views of a batch's columns, of which those from first up to end are set.
+// of yields views of a batch's columns from first up to end.
 func (s *strips) of(b *column.Batch, first, end int) iter.Seq[[]column.Vector] {
 	return func(yield func([]column.Vector) bool) {
-		s.at, _ = column.Extend(s.at[:0], end)
-		s.views, _ = column.Extend(s.views[:0], end)
+		s.at, _ = column.Extend(s.at[:0], end-first)
+		s.views, _ = column.Extend(s.views[:0], end-first)
 		clear(s.at)
 		step := min(max(8192/(end-first), 128), 512)
 		for left := b.Rows; left > 0; left -= step {
-			for i := first; i < end; i++ {
-				v, from := &b.Columns[i], s.at[i]
-				s.at[i] = v.Advance(b.Schema.Leaves[i], from, min(step, left))
+			for i, from := range s.at {
+				v := &b.Columns[first+i]
+				s.at[i] = v.Advance(b.Schema.Leaves[first+i], from, min(step, left))
 				s.views[i] = v.Slice(from, s.at[i])
 			}
 			if !yield(s.views) {
@@ -107,7 +107,7 @@ func cells(b *column.Batch, f *column.Field, s style) iter.Seq2[int, []byte] {
 			whole joined
 			row   int
 		)
-		n := (&planner{budget: column.BatchBytes}).plan(f, s, frame{}, 0)
+		n := (&planner{budget: column.BatchBytes, firstLeaf: f.First}).plan(f, s, frame{}, 0)
 		for strip := range cut.of(b, f.First, f.End) {
 			whole.load(n, strip, "")
 			for i := range int32(whole.count()) {
