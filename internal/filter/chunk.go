@@ -16,6 +16,7 @@ type chunk struct {
 	parquet.Chunk
 	// dictionary has ID 0 unless every page needs it.
 	dictionary func() (column.Dictionary, error)
+	shared     bool // more than one reader needs the dictionary, so it is kept here
 	outline    func() (outline, error)
 	bloom      func() (*parquet.Bloom, error)
 	questions  int // put to the bloom filter
@@ -123,16 +124,16 @@ func (c *chunk) open() (*parquet.ColumnReader, error) {
 	if err != nil {
 		return nil, err
 	}
-	dictionary, err := c.dictionary()
-	if err != nil {
-		return nil, err
-	}
 	r := c.Reader()
 	r.UseOffsetIndex(&format.OffsetIndex{PageLocations: o.pages})
+	if !c.shared {
+		return r, nil
+	}
+	dictionary, err := c.dictionary()
 	if dictionary.ID != 0 {
 		r.UseDictionary(dictionary)
 	}
-	return r, nil
+	return r, err
 }
 
 // extents returns the bytes that hold some rows. What must be read whichever

@@ -50,6 +50,13 @@ func (c *cursor) read(from int64, least, most int, v *column.Vector) (rows int, 
 	return rows, err
 }
 
+func (c *cursor) close() {
+	if c.reader != nil {
+		c.reader.Close()
+		c.reader = nil
+	}
+}
+
 // take appends the rows base+matches to dst. It decodes runs of close matches, and skips between them.
 func (c *cursor) take(dst *column.Vector, base int64, matches []int32, s *scratch) error {
 	for len(matches) > 0 {

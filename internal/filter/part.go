@@ -85,9 +85,7 @@ func (p *Part) Next(ctx context.Context) (*column.Batch, error) {
 // Close gives the part's memory back. It may be called twice.
 func (p *Part) Close() {
 	for _, c := range p.cursors {
-		if c.reader != nil {
-			c.reader.Close()
-		}
+		c.close()
 	}
 	if p.scratch != nil {
 		p.filter.scratch.Put(p.scratch)
@@ -192,9 +190,14 @@ func (p *Part) fetch(ctx context.Context) (*column.Batch, error) {
 	err := work.Each(ctx, len(others), func(_, i int) error {
 		s, c := p.filter.borrow(), p.cursors[others[i]]
 		defer p.filter.scratch.Put(s)
-		err := c.take(&b.Columns[c.Leaf.First], p.base, p.matches, s)
-		if len(p.stretches) == 0 && c.reader != nil {
-			c.reader.Close() // so that the columns of a wide table share a few page buffers
+		v := &b.Columns[c.Leaf.First]
+		err := c.take(v, p.base, p.matches, s)
+		// Letting go at once keeps a wide table from holding every column's page and dictionary.
+		if int64(v.Dict.Len()) > c.Rows()/2 || len(p.stretches) == 0 && !c.shared && v.Dict.Len() > 2*v.Len {
+			v.Expand()
+		}
+		if len(p.stretches) == 0 {
+			c.close()
 		}
 		return err
 	})

@@ -24,6 +24,9 @@ const (
 // columns are read side by side instead.
 func (p *Plan) Parts() ([]*Part, error) {
 	shape := layout{Plan: p, tests: p.testedChunks()}
+	for _, c := range shape.tests {
+		c.shared = true
+	}
 	rowBytes := 1.0
 	for _, leaf := range wantedLeaves(p.span) {
 		shape.wanted = append(shape.wanted, p.chunk(leaf))
@@ -39,6 +42,9 @@ func (p *Plan) Parts() ([]*Part, error) {
 	cuts, err := partCuts(slices.Concat(shape.tests, shape.wanted), rows)
 	if err != nil || cuts == nil {
 		return []*Part{{layout: &shape, stretches: p.stretches, small: small}}, err
+	}
+	for _, c := range shape.wanted {
+		c.shared = true
 	}
 	var parts []*Part
 	for i, from := range cuts[:len(cuts)-1] {
