@@ -178,8 +178,8 @@ func (s *set) mark(values *column.Values, mask []byte) {
 		return
 	}
 	for i := range mask {
-		x, found := values.At(i), false
-		switch {
+		var found bool
+		switch x := values.At(i); {
 		case s.words != nil:
 			_, found = s.words[word(x)]
 		case len(s.texts) == 1:

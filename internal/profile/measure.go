@@ -144,13 +144,13 @@ func (m *floatMeasure) add(values *column.Values, weights []int64, s *scratch) (
 	for i, x := range floats {
 		word := math.Float64bits(x)
 		exponent, mantissa, sign := word>>52&0x7ff, int64(word&(1<<52-1)), int64(word)>>63
-		switch {
-		case exponent == 0x7ff:
+		switch exponent {
+		case 0x7ff:
 			if m.nonFinite, finite = m.nonFinite+x, false; mantissa != 0 {
 				m.nans += weights[i]
 			}
 			continue
-		case exponent == 0:
+		case 0:
 			mantissa *= 2 // subnormals have the scale of exponent 1
 		default:
 			mantissa |= 1 << 52

@@ -53,7 +53,7 @@ type sorter struct {
 	runs    []run
 
 	merger *merger
-	ready  *cutter
+	pacer  pacer
 	err    error
 }
 
@@ -79,23 +79,18 @@ func NewWithin(ctx context.Context, r column.Reader, schema *column.Schema, keys
 	if limit <= 0 {
 		s.limit = math.MaxInt64
 	}
-	s.buffer, s.shelf = s.pool.Get(), &shelf{room: s.budget.held}
+	s.buffer, s.shelf, s.pacer.source = s.pool.Get(), &shelf{room: s.budget.held}, s.nextSorted
 	for _, leaf := range schema.Leaves {
 		s.coders = append(s.coders, newCoder(leaf, s.budget.dictionary))
 	}
 	return s
 }
 
-func (s *sorter) Next() (*column.Batch, error) {
+func (s *sorter) Next() (*column.Batch, error) { return s.pacer.next() }
+
+// nextSorted returns the whole table, or the next round of a merge.
+func (s *sorter) nextSorted() (sorted *column.Batch, err error) {
 	for s.err == nil {
-		if s.ready != nil {
-			if b := s.ready.next(); b != nil {
-				return b, nil
-			}
-			s.ready.close()
-			s.ready = nil
-		}
-		var sorted *column.Batch
 		switch {
 		case s.buffer != nil:
 			sorted, s.err = s.readAll()
@@ -106,8 +101,8 @@ func (s *sorter) Next() (*column.Batch, error) {
 		default:
 			s.err = io.EOF
 		}
-		if sorted != nil && s.err == nil {
-			s.ready = newCutter(sorted, column.BatchBytes)
+		if s.err == nil && sorted != nil && sorted.Rows > 0 {
+			return sorted, nil
 		}
 	}
 	s.shelf.close()

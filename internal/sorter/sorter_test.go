@@ -19,8 +19,8 @@ import (
 func expected(schema *column.Schema, keys []Key, batches []*column.Batch) []string {
 	var rows []*column.Batch
 	for _, b := range batches {
-		for c := newCutter(b, 0); c.left > 0; {
-			rows = append(rows, c.next())
+		for c := newCutter(b); c.left > 0; {
+			rows = append(rows, c.next(1, 0))
 		}
 	}
 	order := NewOrder(schema, keys)
@@ -81,6 +81,25 @@ func TestLargeGroupsOnSeveralCores(t *testing.T) {
 	columntest.Equal(t, columntest.Collect(t, New(ctx, readerOf(batches), schema, keys, 10)), want[:10])
 	if written := disk.Counts().Written; written > 0 {
 		t.Errorf("the first ten rows spilled %d bytes", written)
+	}
+}
+
+func TestBatchEndsDependOnValuesAlone(t *testing.T) {
+	rng := rand.New(rand.NewPCG(4, 4))
+	schema := column.NewSchema([]*column.Field{column.Optional("s", column.StringType), column.Optional("n", column.DecimalType(70, 0))})
+	batches := slices.Repeat([]*column.Batch{columntest.RandomBatch(rng, schema, 5000)}, 30)
+	lengths := func(memory int64) (rows []int) {
+		err := column.Each(NewWithin(t.Context(), readerOf(batches), schema, []Key{{}}, 0, memory), func(b *column.Batch) error {
+			rows = append(rows, b.Rows)
+			return nil
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return rows
+	}
+	if whole, merged := lengths(1<<30), lengths(4<<20); len(whole) < 2 || !slices.Equal(whole, merged) {
+		t.Errorf("batches of %v rows in memory, and of %v when merged", whole, merged)
 	}
 }
 

@@ -78,13 +78,13 @@ func (s *sorter) shelve(to *shelf, r run, sorted *column.Batch) (run, error) {
 	}
 	ahead := 2 * work.Threads(s.ctx)
 	buffers, turn := make([][]byte, ahead+1), 0
-	pieces := newCutter(sorted, s.budget.block)
+	pieces, step := newCutter(sorted), max(1, int(int64(sorted.Rows)*int64(s.budget.block)/int64(sorted.Size()+1)))
 	defer pieces.close()
 	stream := work.NewStream(s.ctx, ahead, func(context.Context) (work.Job[packedBlock], error) {
-		piece := pieces.next()
-		if piece == nil {
+		if pieces.left == 0 {
 			return nil, io.EOF
 		}
+		piece := pieces.next(step, 2*s.budget.block) // sorting can bring the long values together
 		buffer := &buffers[turn%len(buffers)]
 		turn++
 		return func(int) (packedBlock, error) {
@@ -176,42 +176,3 @@ func unpack(b *column.Batch, rows int, packed []byte, coders []coder) {
 		}
 	}
 }
-
-// cutter hands out a batch as views of about a given size.
-type cutter struct {
-	batch      *column.Batch
-	bytes      int
-	step, left int // rows
-	at, ends   []column.Position
-}
-
-// newCutter takes over the batch, until close.
-func newCutter(b *column.Batch, bytes int) *cutter {
-	return &cutter{
-		batch: b, bytes: bytes, left: b.Rows, step: max(1, int(int64(b.Rows)*int64(bytes)/int64(b.Size()+1))),
-		at: make([]column.Position, len(b.Columns)), ends: make([]column.Position, len(b.Columns)),
-	}
-}
-
-// next returns nil at the end.
-func (c *cutter) next() *column.Batch {
-	if c.left == 0 {
-		return nil
-	}
-	columns := make([]column.Vector, len(c.at))
-	for rows := min(c.step, c.left); ; rows /= 2 { // sorting can bring the long values together
-		size := 0
-		for i, leaf := range c.batch.Schema.Leaves {
-			v := &c.batch.Columns[i]
-			c.ends[i] = v.Advance(leaf, c.at[i], rows)
-			columns[i] = v.Slice(c.at[i], c.ends[i])
-			size += columns[i].Size()
-		}
-		if size <= 2*c.bytes || rows == 1 {
-			c.at, c.ends, c.left = c.ends, c.at, c.left-rows
-			return c.batch.View(c.batch.Schema, rows, columns)
-		}
-	}
-}
-
-func (c *cutter) close() { c.batch.Release() }
