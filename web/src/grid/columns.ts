@@ -13,7 +13,7 @@ function naturalWidth({ name, type }: Column, longest = 8): number {
   return Math.ceil(clamp(Math.max(heading, longest * characterWidth), 40, 340) + padding);
 }
 
-/** Virtualises the columns, each as wide as its first values or as the user dragged it. */
+/** Virtualises the columns, each as wide as its values or as the user dragged it. */
 export function useColumns(scroller: RefObject<HTMLElement | null>, columns: Column[], tiles: Tiles, gutter: number) {
   const [dragged, setDragged] = useState(new Map<string, number>());
   const across = useVirtual(scroller, {
@@ -27,9 +27,9 @@ export function useColumns(scroller: RefObject<HTMLElement | null>, columns: Col
       return dragged.get(column.name) ?? naturalWidth(column, tiles.longest.get(i));
     },
   });
-  const measured = tiles.longest.size;
+  const { longest } = tiles;
   useLayoutEffect(() => {
-    if (measured > 0 || dragged.size > 0) across.measure();
-  }, [across, tiles, measured, dragged]);
+    if (longest.size > 0 || dragged.size > 0) across.measure();
+  }, [across, longest, dragged]);
   return { across, resize: (column: Column, width: number) => setDragged(new Map(dragged).set(column.name, width)) };
 }

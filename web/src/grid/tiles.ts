@@ -23,8 +23,8 @@ const floorTo = (n: number, step: number) => n - (n % step);
 
 /** The cells of a view, fetched in rectangles as they come into sight. */
 export class Tiles {
-  /** For each column, the longest value of the first tile that held it. */
-  readonly longest = new Map<number, number>();
+  /** The characters that each column needs room for. It is replaced, never changed. */
+  longest = new Map<number, number>();
   private readonly tiles = new Map<string, Tile>();
   private readonly controller = new AbortController();
   private wanted: [row: number, column: number][] = [];
@@ -79,6 +79,17 @@ export class Tiles {
     for (const key of this.tiles.keys()) if (this.tiles.size > keptTiles) this.tiles.delete(key);
   }
 
+  /** Numbers and times widen their column as they come, since a cut one misleads. Text is measured once. */
+  private measure(rows: Cell[][], first: number): void {
+    const longest = new Map(this.longest);
+    this.columns.slice(first, first + tileColumns).forEach(({ kind }, i) => {
+      const known = longest.get(first + i);
+      if (known !== undefined && kind !== "number" && kind !== "time") return;
+      longest.set(first + i, Math.max(known ?? 4, ...rows.map((row) => row[i]?.length ?? 0)));
+    });
+    this.longest = longest;
+  }
+
   private async load(offset: number, first: number): Promise<void> {
     const tile: Tile = {};
     const columns = this.columns.slice(first, first + tileColumns).map(({ name }) => name);
@@ -87,9 +98,7 @@ export class Tiles {
     try {
       const { rows } = await call("rows", { view: this.view, columns, offset, limit: tileRows }, this.controller);
       tile.rows = rows;
-      for (let i = 0; i < columns.length && !this.longest.has(first + i); i++) {
-        this.longest.set(first + i, Math.max(4, ...rows.map((row) => row[i]?.length ?? 0)));
-      }
+      this.measure(rows, first);
     } catch (error) {
       tile.error = messageOf(error);
     }

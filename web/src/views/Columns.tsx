@@ -52,10 +52,14 @@ function Group({ view, columns }: { view: View; columns: string[] }) {
   return (
     <>
       <Status task={task} doing="Reading the columns" />
-      {task.status === "done" && task.value?.columns.map((profile) => <Profile key={profile.name} {...profile} />)}
+      {task.status === "done" &&
+        task.value?.columns.filter(isTelling).map((profile) => <Profile key={profile.name} {...profile} />)}
     </>
   );
 }
+
+/** The members of a struct or list have their own cards, so its own could only tell of its NULLs. */
+const isTelling = ({ type, null_count }: ColumnProfile) => null_count > 0 || !type.endsWith(">");
 
 function Profile({ name, type, count, null_count, min, max, histogram, common, ...profile }: ColumnProfile) {
   const distinct = profile.distinct_count;
@@ -70,7 +74,11 @@ function Profile({ name, type, count, null_count, min, max, histogram, common, .
       </header>
       {histogram.length > 0 && <Histogram bins={histogram} />}
       {histogram.length === 0 && common.length > 0 && <Frequent bins={common} total={count} />}
-      {histogram.length + common.length === 0 && <p class="chart nothing">{count > 0 ? "No chart" : "No values"}</p>}
+      {histogram.length + common.length === 0 && (
+        <p class="chart nothing">
+          {count === 0 ? "No values" : distinct === null ? "Its members follow" : "No value repeats"}
+        </p>
+      )}
       <dl>
         <dt>Min</dt>
         <dd title={min ?? undefined}>{min === null ? "–" : <Value cell={min} />}</dd>
