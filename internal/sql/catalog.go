@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"reflect"
 	"slices"
 
-	"github.com/inlay/inlay"
 	"github.com/inlay/inlay/internal/sql/duck"
 	"github.com/inlay/inlay/internal/work"
 	"github.com/inlay/inlay/internal/workspace"
@@ -65,7 +65,7 @@ func (c *catalog) table(ctx context.Context, i int) (r *relation, err error) {
 		r = inPlace(ctx, recipe.Paths)
 	}
 	if r == nil && len(c.Tables) > 1 {
-		recipe.Types = c.typesOf(ctx, recipe)
+		recipe.Types = recipe.OwnTypes(ctx)
 	}
 	if r, err = c.exact(ctx, r, recipe); err == nil {
 		c.relations[i] = r
@@ -73,45 +73,44 @@ func (c *catalog) table(ctx context.Context, i int) (r *relation, err error) {
 	return r, err
 }
 
-// typesOf leaves out the types that were given for the columns of other tables.
-func (c *catalog) typesOf(ctx context.Context, recipe workspace.Recipe) map[string]string {
-	types := maps.Clone(recipe.Types)
-	if len(types) == 0 {
-		return nil
-	}
-	read := recipe.Read()
-	read.Types, read.Text.BadRows = nil, ""
-	if schema, err := inlay.Schema(ctx, recipe.Source(), inlay.SchemaOptions{Read: read}); err == nil {
-		maps.DeleteFunc(types, func(name, _ string) bool {
-			_, err := schema.Tree.Lookup(name)
-			return err != nil
-		})
-	}
-	return types
-}
-
 // all unites the tables. Where their types differ, inlay unites the sources themselves.
 func (c *catalog) all(ctx context.Context) (*relation, error) {
 	if len(c.Tables) == 1 {
 		return c.table(ctx, 0)
 	}
-	recipe := c.Tables[0].Recipe
-	recipe.Paths, recipe.Version = nil, ""
 	var files []storedFile
 	var instants []string
-	for i, table := range c.Tables {
+	for i := range c.Tables {
 		r, err := c.table(ctx, i)
 		if err != nil {
 			return nil, err
 		}
 		files, instants = append(files, r.files...), append(instants, r.instants...)
-		recipe.Paths, recipe.Version = append(recipe.Paths, table.Paths...), recipe.Version+table.Version
 	}
 	if r := unite(files); r != nil {
 		r.instants = instants
 		return r, nil
 	}
-	return c.exact(ctx, nil, recipe)
+	return c.exact(ctx, nil, c.recipeOfAll())
+}
+
+// recipeOfAll reads the sources together, so that a column which is text in one is read as text in
+// all. Sources that are read with different options can only be joined by way of their copies.
+func (c *catalog) recipeOfAll() workspace.Recipe {
+	first := c.Tables[0].Read()
+	alike := !slices.ContainsFunc(c.Tables, func(t Table) bool { return !reflect.DeepEqual(t.Read(), first) })
+	var all workspace.Recipe
+	if alike {
+		all = workspace.RecipeOf(first)
+	}
+	for i, table := range c.Tables {
+		paths := table.Paths
+		if r := c.relations[i]; r.copied && !alike {
+			paths = r.paths()
+		}
+		all.Paths, all.Version = append(all.Paths, paths...), all.Version+table.Version
+	}
+	return all
 }
 
 // exact returns a relation from which DuckDB reads the very values of a source: r if that is
@@ -124,13 +123,13 @@ func (c *catalog) exact(ctx context.Context, r *relation, recipe workspace.Recip
 		recipe = workspace.Recipe{Paths: r.paths()}
 	}
 	substitutes, err := r.substitutes(ctx)
-	if err != nil || len(substitutes.types)+len(substitutes.encodings) == 0 {
+	if err != nil || len(substitutes.types)+len(substitutes.encodings) == 0 && substitutes.compression == "" {
 		return r, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(substitutes.types)) {
 		work.Notef(ctx, "column %q is read as %s, since DuckDB would alter its values otherwise", name, substitutes.types[name])
 	}
-	recipe.Types, recipe.Encoding = substitutes.types, substitutes.encodings
+	recipe.Types, recipe.Encoding, recipe.Compression = substitutes.types, substitutes.encodings, substitutes.compression
 	if r, err = c.copy(ctx, recipe); err == nil {
 		r.instants = substitutes.instants
 	}
@@ -146,5 +145,6 @@ func (c *catalog) copy(ctx context.Context, recipe workspace.Recipe) (*relation,
 	if r == nil {
 		return nil, errors.Join(ctx.Err(), errors.New("DuckDB cannot read "+recipe.Paths[0]+" with its values intact"))
 	}
+	r.copied = true
 	return r, nil
 }

@@ -15,11 +15,12 @@ import (
 // maxDigits is the widest decimal that DuckDB reads; it turns a wider one into a double.
 const maxDigits = 38
 
-// substitutes are other types for the columns whose values DuckDB would alter.
+// substitutes are other forms for what DuckDB would alter or refuse.
 type substitutes struct {
 	types map[string]string // by top-level column
-	// encodings replace those that DuckDB lacks, by leaf.
-	encodings map[string]string
+	// encodings, by leaf, and compression replace those that DuckDB lacks.
+	compression string
+	encodings   map[string]string
 	// instants names those that lose their UTC mark by it.
 	instants []string
 }
@@ -32,7 +33,10 @@ func cutToMicros(t column.Type) bool {
 func (r *relation) substitutes(ctx context.Context) (s substitutes, err error) {
 	s.types, s.encodings = map[string]string{}, map[string]string{}
 	for _, file := range r.files {
-		for _, leaf := range file.unreadable {
+		if file.oldLZ4 {
+			s.compression = "zstd"
+		}
+		for _, leaf := range file.split {
 			s.encodings[leaf] = "plain"
 		}
 		for _, f := range file.schema.Fields {

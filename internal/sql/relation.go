@@ -26,6 +26,7 @@ type relation struct {
 	keys []*column.Field
 	// uniform says that all the files have one schema, so that DuckDB need not compare them.
 	uniform bool
+	copied  bool
 	// instants names the columns whose nanoseconds are in UTC, though the files do not say so.
 	instants []string
 }
@@ -33,8 +34,8 @@ type relation struct {
 type storedFile struct {
 	dataset.File
 	schema *column.Schema
-	// unreadable names the leaves that have an encoding which DuckDB lacks.
-	unreadable []string
+	oldLZ4 bool
+	split  []string // paths of leaves
 }
 
 var errNeedsCopy = errors.New("DuckDB cannot read the file where it is")
@@ -54,10 +55,10 @@ func inPlace(ctx context.Context, paths []string) *relation {
 	err = work.Each(ctx, len(files), func(_, i int) error {
 		files[i].File = listing.Files[i]
 		return withFooter(ctx, files[i].Path, func(f *parquet.File) (err error) {
-			if !suitsDuckDB(f) {
+			if f.Meta.NumRows != f.NumRows || f.ShortChunkSizes() { // Old writers' faults, which a copy mends.
 				return errNeedsCopy
 			}
-			files[i].schema, files[i].unreadable = f.Schema, splitNonFloats(f)
+			files[i].survey(f)
 			// DuckDB gives a meaning of its own to a leading ~ or scheme.
 			files[i].Path, err = filepath.Abs(files[i].Path)
 			if strings.ContainsAny(files[i].Path, "*?[") { // It would take the name for a glob.
@@ -85,29 +86,20 @@ func withFooter(ctx context.Context, path string, use func(*parquet.File) error)
 	return use(f)
 }
 
-// suitsDuckDB reports whether a file is free of the old writers' quirks that only inlay mends.
-func suitsDuckDB(f *parquet.File) bool {
-	for rowGroup := range f.Meta.RowGroups {
-		for leaf := range f.Schema.Leaves {
-			if codec.Codec(f.Chunk(rowGroup, leaf).Meta.MetaData.Codec) == codec.LZ4 {
-				return false
-			}
-		}
-	}
-	return f.Meta.NumRows == f.NumRows && !f.ShortChunkSizes()
-}
-
-// splitNonFloats names the leaves that are BYTE_STREAM_SPLIT, which DuckDB reads only for floats and doubles.
-func splitNonFloats(f *parquet.File) (paths []string) {
+// survey notes what DuckDB lacks: Hadoop's LZ4, and BYTE_STREAM_SPLIT for other types than float and double.
+func (s *storedFile) survey(f *parquet.File) {
+	s.schema = f.Schema
 	for i, leaf := range f.Schema.Leaves {
-		for rowGroup := 0; rowGroup < len(f.Meta.RowGroups) && leaf.Type != column.FloatType && leaf.Type != column.DoubleType; rowGroup++ {
-			if slices.Contains(f.Chunk(rowGroup, i).Meta.MetaData.Encodings, format.ByteStreamSplit) {
-				paths = append(paths, leaf.Path())
-				break
-			}
+		split := false
+		for rowGroup := range f.Meta.RowGroups {
+			chunk := &f.Chunk(rowGroup, i).Meta.MetaData
+			s.oldLZ4 = s.oldLZ4 || codec.Codec(chunk.Codec) == codec.LZ4
+			split = split || slices.Contains(chunk.Encodings, format.ByteStreamSplit)
+		}
+		if split && leaf.Type != column.FloatType && leaf.Type != column.DoubleType {
+			s.split = append(s.split, leaf.Path())
 		}
 	}
-	return paths
 }
 
 // unite returns nil unless DuckDB would give the files the columns and types that inlay does.

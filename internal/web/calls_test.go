@@ -145,3 +145,17 @@ func TestRunawayQueriesEnd(t *testing.T) {
 		t.Errorf("an endless result gave %+v", answer.Table)
 	}
 }
+
+func TestSourcesThatAreReadDifferentlyUnite(t *testing.T) {
+	needSQL(t)
+	dir := t.TempDir()
+	c := serve(t, Options{Paths: []string{
+		write(t, filepath.Join(dir, "a.csv"), "n,day\n1,03/04/2024\n"), write(t, filepath.Join(dir, "b.tsv"), "n\tday\n2.5\t03/04/2024\n"),
+	}})
+	sources := ask[sourcesAnswer](c, "sources", nil).Sources
+	for i, format := range []string{"%d/%m/%Y", "%m/%d/%Y"} {
+		ask[source](c, "reread", object{"source": sources[i].ID, "reading": object{"date_format": format}})
+	}
+	result := ask[queryAnswer](c, "query", object{"query": "FROM t"})
+	c.wantRows(object{"view": result.View, "limit": 9}, `[["1.0","2024-04-03"],["2.5","2024-03-04"]]`)
+}

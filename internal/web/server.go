@@ -95,6 +95,7 @@ func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(page))
 	mux.Handle("POST /api/sources", call(s, s.listSources))
+	mux.Handle("POST /api/reread", call(s, s.reread))
 	mux.Handle("POST /api/table", call(s, s.table))
 	mux.Handle("POST /api/rows", call(s, s.rows))
 	mux.Handle("POST /api/describe", call(s, s.describe))

@@ -29,10 +29,12 @@ const (
 
 // source is something that the page may read. It knows each by ID alone, and so can name no other file.
 type source struct {
-	ID    string   `json:"id"`
-	Name  string   `json:"name"`
-	Paths []string `json:"paths"`
-	Table string   `json:"table"`
+	ID      string   `json:"id"`
+	Name    string   `json:"name"`
+	Paths   []string `json:"paths"`
+	Table   string   `json:"table"`
+	Flags   []string `json:"flags"`
+	Reading reading  `json:"reading"`
 
 	origin origin
 	table  sql.Table
@@ -99,7 +101,8 @@ func (s *source) resurvey(ctx context.Context) (err error) {
 }
 
 func (s *Server) add(ctx context.Context, from origin, recipe workspace.Recipe) (source, error) {
-	added := source{origin: from, table: sql.Table{Recipe: recipe}}
+	added := source{origin: from}
+	added.setRecipe(recipe)
 	for _, path := range recipe.Paths {
 		added.Paths = append(added.Paths, s.options.Workspace.Plain(storage.Redact(path)))
 	}
@@ -118,7 +121,9 @@ func (s *Server) addNamed(ctx context.Context) error {
 	paths := s.options.Paths
 	recipes := make([]workspace.Recipe, len(paths))
 	for i, path := range paths {
-		recipes[i] = workspace.RecipeOf(s.options.Read, path)
+		if recipes[i] = workspace.RecipeOf(s.options.Read, path); len(paths) > 1 {
+			recipes[i].Types = recipes[i].OwnTypes(ctx)
+		}
 	}
 	if len(paths) > 1 {
 		at := 0

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"os"
 	"slices"
 
@@ -24,8 +25,9 @@ type Recipe struct {
 	Where            string
 	SortBy           []string `json:",omitempty"`
 	Limit            *int64
-	// Encoding is that of inlay.WriteOptions.
-	Encoding map[string]string `json:",omitempty"`
+	// Compression and Encoding are those of inlay.WriteOptions.
+	Compression string
+	Encoding    map[string]string `json:",omitempty"`
 	// Passing marks a copy that is deleted once a few later ones have been used.
 	Passing bool
 }
@@ -47,6 +49,22 @@ func (r Recipe) Read() inlay.ReadOptions {
 
 // Retypes reports whether the recipe gives columns other types than they are stored with.
 func (r Recipe) Retypes() bool { return len(r.Types) > 0 || r.SchemaFile != "" }
+
+// OwnTypes is Types without those that were given for the columns of other sources.
+func (r Recipe) OwnTypes(ctx context.Context) map[string]string {
+	if len(r.Types) == 0 {
+		return nil
+	}
+	types, read := maps.Clone(r.Types), r.Read()
+	read.Types, read.Text.BadRows = nil, ""
+	if schema, err := inlay.Schema(ctx, r.Source(), inlay.SchemaOptions{Read: read}); err == nil {
+		maps.DeleteFunc(types, func(name, _ string) bool {
+			_, err := schema.Tree.Lookup(name)
+			return err != nil
+		})
+	}
+	return types
+}
 
 // Copy is a Parquet file in the workspace.
 type Copy struct {
@@ -108,7 +126,8 @@ func (w *Workspace) convert(ctx context.Context, recipe Recipe, resources inlay.
 			report(note)
 		}
 	}
-	options := inlay.ConvertOptions{Read: recipe.Read(), Write: inlay.WriteOptions{Encoding: recipe.Encoding}, Resources: resources}
+	write := inlay.WriteOptions{Compression: recipe.Compression, Encoding: recipe.Encoding}
+	options := inlay.ConvertOptions{Read: recipe.Read(), Write: write, Resources: resources}
 	if _, err := inlay.Convert(ctx, recipe.Source(), inlay.ToFile(made.Path), options); err != nil {
 		return nil, err
 	}

@@ -1,5 +1,5 @@
 import { useCallback, useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { upload } from "./api";
+import { call, upload } from "./api";
 import { Opened } from "./Opened";
 import { toggleTheme, useDrop } from "./shell";
 import { Panel, tabInAddress, Tabs } from "./Tabs";
@@ -7,12 +7,16 @@ import { useCall, useTask } from "./task";
 import { Icon, IconButton } from "./ui/Icon";
 import { Empty, Status } from "./ui/Status";
 import { Workbench } from "./views/Workbench";
-import type { Source } from "./wire";
+import type { Reading, Source } from "./wire";
 
 export function App() {
   const listing = useCall("sources", {});
   const [added, setAdded] = useState<Source[]>([]);
-  const sources = useMemo(() => [...(listing.value?.sources ?? []), ...added], [listing.value, added]);
+  const sources = useMemo(() => {
+    // A source that is read anew takes the place of its earlier self.
+    const all = [...(listing.value?.sources ?? []), ...added];
+    return [...new Map(all.map((source) => [source.id, source])).values()];
+  }, [listing.value, added]);
   const shared = useMemo(() => repeated(sources.map(({ name }) => name)), [sources]);
   const [chosen, setChosen] = useState<string>();
   const source = sources.find(({ id }) => id === chosen) ?? sources[0];
@@ -33,6 +37,11 @@ export function App() {
       }),
     [start],
   );
+  const reread = (id: string, reading: Reading) =>
+    start(async (control) => {
+      const changed = await call("reread", { source: id, reading }, control);
+      setAdded((old) => [...old, changed]);
+    });
   const dragging = useDrop(add);
   const picker = useRef<HTMLInputElement>(null);
   const pick = () => picker.current?.click();
@@ -73,7 +82,14 @@ export function App() {
       <Status task={listing} doing="Starting" />
       <Status task={adding} doing="Adding" />
       <main>
-        {source && <Opened key={source.id} source={source} tab={tab} />}
+        {source && (
+          <Opened
+            key={JSON.stringify(source)}
+            source={source}
+            tab={tab}
+            onReading={(reading) => reread(source.id, reading)}
+          />
+        )}
         {listing.value && !source && tab !== "workbench" && <Welcome onPick={pick} />}
         {listing.value && (
           <Panel tab="workbench" current={tab}>

@@ -8,6 +8,20 @@ export interface Source {
   paths: string[];
   /** Its table name in SQL. */
   table: string;
+  /** How it is read, as a command line says it. */
+  flags: string[];
+  reading: Reading;
+}
+
+/** Options for text and spreadsheets. What is empty or null is guessed. */
+export interface Reading {
+  delimiter: string;
+  charset: string;
+  date_format: string;
+  sheet: string;
+  skip_rows: number | null;
+  decimal_comma: boolean | null;
+  no_header: boolean;
 }
 
 /** A source as it is filtered, sorted and typed. The server computes each view once. */
@@ -136,6 +150,7 @@ type Route<Request, Answer> = [Request, Answer];
 
 export interface Routes {
   sources: Route<object, { sources: Source[]; sql_error: string }>;
+  reread: Route<{ source: string; reading: Reading }, Source>;
   table: Route<{ view: View }, Table>;
   rows: Route<{ view: View; columns: string[]; offset: number; limit: number; whole?: boolean }, { rows: Cell[][] }>;
   describe: Route<{ view: View; columns: string[] }, { columns: ColumnProfile[] }>;

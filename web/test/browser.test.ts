@@ -71,7 +71,7 @@ void test("open, jump, filter, sort and see the layout", async (t) => {
     "9007199254740993",
     "9007199254740995",
     "3",
-    "0 ",
+    "0",
   ]);
 
   await openTab(page, "Layout");
@@ -112,6 +112,23 @@ void test("a union is exported as CSV and converted back to Parquet", async (t) 
     columns.map(({ type }) => type.replace(/\(\d+,/, "(p,")),
     ["uint64", "string", "decimal(p,2)", "timestamp(ns)", "string"],
   );
+});
+
+void test("reading options mend a wrong guess, for SQL too", async (t) => {
+  writeFileSync(join(folder, "old.csv"), Buffer.from("name,day\nZoë,03/04/2024\n", "latin1"));
+  const page = await view(t, "old.csv");
+  await panel(page).getByRole("alert").getByText("--charset").waitFor();
+  await panel(page).getByRole("button", { name: "Reading options" }).click();
+  await panel(page).getByLabel("Date format").fill("%d/%m/%Y");
+  await enter(page, "Character set", "latin1");
+  await shows(cells(page, 1), ["Zoë", "2024-04-03"]);
+  await openTab(page, "Converter");
+  await shows(panel(page).locator("code"), [
+    "inlay convert old.csv old.parquet --charset latin1 --date-format %d/%m/%Y",
+  ]);
+  await openTab(page, "Workbench");
+  await runQuery(page, "SELECT month(day) FROM old");
+  await shows(cells(page, 1), ["4"]);
 });
 
 void test("the workbench completes, cancels, remembers, and exports more than it shows", async (t) => {

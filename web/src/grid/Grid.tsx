@@ -48,6 +48,7 @@ export function Grid({ view, rows, columns, sorting, children }: Props) {
   useLayoutEffect(() => {
     scroller.current?.scrollTo({ top: 0 });
     setCursor(({ column }) => ({ row: 0, column }));
+    if (document.activeElement === document.body) scroller.current?.focus({ preventScroll: true });
   }, [viewKey]);
 
   const go = (to: Position, toTop = false) => {

@@ -5,6 +5,8 @@ const paths = {
   workbench: "M3 4.5 6.5 8 3 11.5M8.5 12H13",
   converter: "M3 5.5h10L10.5 3M13 10.5H3L5.5 13",
   filter: "M2.5 3.5h11L9.3 8.5V13l-2.6-1.3V8.5z",
+  options: "M2.5 5h11M2.5 11h11M6 3v4M10.5 9v4",
+  note: "M8 2.5a5.5 5.5 0 1 0 0 11 5.5 5.5 0 0 0 0-11zM8 7.5v3.3M8 5.3v.1",
   plus: "M8 3v10M3 8h10",
   close: "m4 4 8 8M12 4l-8 8",
   download: "M8 2.5V10M5 7.5l3 3 3-3M3 13h10",

@@ -88,7 +88,7 @@ function Profile({ name, type, count, null_count, min, max, histogram, common, .
         <dd>{distinct === null ? "–" : (profile.distinct_estimated ? "about " : "") + digits(distinct)}</dd>
         <dt>NULL</dt>
         <dd class={null_count > 0 ? "some-null" : undefined}>
-          {digits(null_count)} {null_count > 0 && `(${percent(null_count, entries)})`}
+          {null_count > 0 ? `${digits(null_count)} (${percent(null_count, entries)})` : "0"}
         </dd>
         {profile.nan_count > 0 && (
           <>

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { bytes, commandLine, plural, stem } from "../format";
 import { Grid } from "../grid/Grid";
@@ -19,13 +20,20 @@ type Types = Record<string, string>;
 function equivalent(source: Source, output: string, types: Types, compression?: string): string {
   const asPath = (path: string) => (/^-./.test(path) ? `./${path}` : path);
   return commandLine([
-    ...["inlay", "convert", ...source.paths.map(asPath), asPath(output)],
+    ...["inlay", "convert", ...source.paths.map(asPath), asPath(output), ...source.flags],
     ...Object.entries(types).flatMap(([name, type]) => ["--type", `${name}=${type}`]),
     ...(compression ? ["--compression", compression] : []),
   ]);
 }
 
-export function Converter({ source, table }: { source: Source; table: Table }) {
+interface Props {
+  source: Source;
+  table: Table;
+  /** The control for how the source is read. */
+  options: ComponentChildren;
+}
+
+export function Converter({ source, table, options }: Props) {
   const [types, setTypes] = useState<Types>({});
   const [format, setFormat] = useState(table.format === "parquet" ? "csv" : "parquet");
   const [codec, setCodec] = useState("");
@@ -34,13 +42,17 @@ export function Converter({ source, table }: { source: Source; table: Table }) {
   const compression = format === "parquet" && codec ? codec : undefined;
   const name = stem(source.name) + (format === table.format ? ".converted" : "");
   const command = equivalent(source, `${name}.${format}`, types, compression);
-  const typed = task.value;
+  const typed = ["parquet", "avro", "arrow"].includes(table.format);
+  const preview = task.value;
   return (
     <div class="converter">
       <aside>
-        <h2>
-          Types <span class="dim">{table.format === "parquet" ? "as stored" : "as inferred"}; change any</span>
-        </h2>
+        <header>
+          <h2>
+            Types <span class="dim">{typed ? "as stored" : "as inferred"}</span>
+          </h2>
+          {!typed && options}
+        </header>
         <TypeEditor columns={table.columns} types={types} onChange={setTypes} />
         <div class="output">
           <Select label="Format" value={format} options={Object.entries(formats)} onChange={setFormat} />
@@ -74,10 +86,10 @@ export function Converter({ source, table }: { source: Source; table: Table }) {
         <Command text={command} />
         <Status task={task} doing="Applying the types" />
         <Status task={exporting} doing="Converting" />
-        {typed && <Notes notes={typed.notes} />}
-        {typed && (
-          <Grid view={typed.request.view} rows={typed.num_rows} columns={typed.columns}>
-            {plural(typed.num_rows, "row")}
+        {preview && <Notes notes={preview.notes} />}
+        {preview && (
+          <Grid view={preview.request.view} rows={preview.num_rows} columns={preview.columns}>
+            {plural(preview.num_rows, "row")}
           </Grid>
         )}
       </div>

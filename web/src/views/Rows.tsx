@@ -4,7 +4,7 @@ import { Grid } from "../grid/Grid";
 import { ExportMenu, useExport } from "../ui/Export";
 import { Filter } from "../ui/Filter";
 import { Menu } from "../ui/Menu";
-import { Empty, Status } from "../ui/Status";
+import { Empty, Notes, Status } from "../ui/Status";
 import { VirtualList } from "../ui/VirtualList";
 import type { Column, SortKey } from "../wire";
 import type { ViewProps } from "./props";
@@ -22,6 +22,11 @@ export function Rows({ source, table, where, onWhere }: ViewProps) {
     <>
       <div class="toolbar">
         <Filter where={where} onWhere={onWhere} columns={table.columns} />
+        {table.notes.length > 0 && (
+          <Menu icon="note" label={plural(table.notes.length, "note")}>
+            {() => <Notes notes={table.notes} />}
+          </Menu>
+        )}
         <Menu icon="rows" label={chosen ? `${digits(columns.length)} of ${digits(table.columns.length)}` : "Columns"}>
           {() => <ColumnChoice columns={table.columns} hidden={hidden} onChange={setHidden} />}
         </Menu>
