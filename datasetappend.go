@@ -33,6 +33,7 @@ type openedDataset struct {
 	schema *column.Schema
 	// rows counts those that were there, and those added since through this value.
 	rows     int64
+	rowsIn   map[string]int64 // of those that were there, by directory
 	keys     []string
 	keepKeys bool
 	codec    *write.Compression
@@ -40,7 +41,7 @@ type openedDataset struct {
 
 // openDataset reads the footers of a dataset.
 func openDataset(ctx context.Context, dir string, o datasetAppend) (*openedDataset, error) {
-	d := &openedDataset{datasetAppend: o, dir: dir, keys: o.PartitionBy}
+	d := &openedDataset{datasetAppend: o, dir: dir, keys: o.PartitionBy, rowsIn: map[string]int64{}}
 	_, err := storage.Stat(ctx, dir)
 	if missing := errors.Is(err, fs.ErrNotExist); missing && !o.Create {
 		return nil, fmt.Errorf("%w; --create starts a dataset", err)
@@ -60,6 +61,7 @@ func openDataset(ctx context.Context, dir string, o datasetAppend) (*openedDatas
 	}
 	var deepest scan.File
 	for _, f := range table.Files() {
+		d.rowsIn[storage.Dir(f.Info.Path)] += f.Rows
 		if d.rows += f.Rows; len(f.Keys) >= len(deepest.Keys) {
 			deepest = f
 		}
@@ -130,6 +132,9 @@ func (d *openedDataset) add(ctx context.Context, name string, rows dataset.Table
 	written, err := w.run(ctx, keys)
 	if err != nil {
 		return 0, err
+	}
+	for _, dir := range written.Replaced {
+		d.rows -= d.rowsIn[storage.Dir(storage.Join(dir, "file"))] // as Dir spells it
 	}
 	if d.rows += written.Rows; len(written.Files) > 0 {
 		d.schema = w.rows.Schema()

@@ -67,18 +67,14 @@ func (l *lister) list(ctx context.Context, dir *node) error {
 	if dir.loops() {
 		return fmt.Errorf("%s is a symbolic link to a directory that holds it; remove the link", dir.Path)
 	}
-	entries, err := steadyList(ctx, dir.Location(), l.shouldPin)
-	if errors.Is(err, fs.ErrNotExist) && dir.parent != nil {
-		err = nil // An overwrite has removed it.
+	replaced, err := l.read(ctx, dir)
+	// The file that a marker names may itself be replaced before its footer is read.
+	for try := 1; try < maxTries && errors.Is(err, storage.ErrChanged); try++ {
+		storage.Unpin(dir.entries...)
+		replaced, err = l.read(ctx, dir)
 	}
-	if dir.listed, dir.entries = true, entries; err == nil {
-		err = refuseTables(ctx, entries)
-	}
-	if err != nil {
-		return err
-	}
-	replaced, _, err := readJournal(ctx, entries)
-	for _, e := range entries {
+	dir.listed = true
+	for _, e := range dir.entries {
 		name := storage.Base(e.Path)
 		rest := dir.match.step(name, e.Dir)
 		if len(rest) == 0 || replaced[name] {
@@ -91,6 +87,21 @@ func (l *lister) list(ctx context.Context, dir *node) error {
 		dir.children = append(dir.children, child)
 	}
 	return err
+}
+
+// read sets a directory's entries, and returns the names of those that have been replaced.
+func (l *lister) read(ctx context.Context, dir *node) (replaced map[string]bool, err error) {
+	dir.entries, err = steadyList(ctx, dir.Location(), l.shouldPin)
+	if errors.Is(err, fs.ErrNotExist) && dir.parent != nil {
+		return nil, nil // An overwrite has removed it.
+	}
+	if err == nil {
+		err = refuseTables(ctx, dir.entries)
+	}
+	if err == nil {
+		replaced, _, err = readJournal(ctx, dir.entries)
+	}
+	return replaced, err
 }
 
 // loops reports whether a directory is one of its own ancestors.

@@ -61,6 +61,8 @@ type WriteOptions struct {
 type Written struct {
 	Rows  int64
 	Files []string
+	// Replaced are the partitions whose earlier files were deleted.
+	Replaced []string
 }
 
 // writing is one call of Write.
@@ -124,6 +126,9 @@ func Write(ctx context.Context, dir string, table Table, options WriteOptions) (
 	for _, p := range w.partitions {
 		for _, name := range p.files {
 			written.Files = append(written.Files, storage.Join(storage.Redact(dir), name))
+		}
+		for i := 0; i < len(p.existing) && w.Mode >= OverwritePartitions; i++ {
+			written.Replaced = append(written.Replaced, p.existing[i].Path)
 		}
 		written.Rows += p.rows
 	}

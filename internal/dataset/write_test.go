@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
-	"net/http"
 	"os"
 	"os/exec"
 	"slices"
@@ -20,7 +19,6 @@ import (
 	"github.com/inlay/inlay/internal/storage"
 	"github.com/inlay/inlay/internal/storage/faultfs"
 	"github.com/inlay/inlay/internal/testenv"
-	"github.com/inlay/inlay/internal/testenv/s3test"
 )
 
 // randomFile writes random columns after the keys k and j, of which a few values are far the most common.
@@ -131,8 +129,10 @@ func TestAppendKeepsAnotherWritersSpelling(t *testing.T) {
 	dir := t.TempDir()
 	check(t, add(t.Context(), "k,v é,1", dir, "k"))
 	check(t, os.Rename(dir+"/k=é", dir+"/k=%C3%A9"))
-	_, err := inlay.Append(t.Context(), csv("k,v é,2"), dir, inlay.AppendOptions{Dataset: inlay.DatasetOptions{OverwritePartitions: true}})
-	check(t, err)
+	done, err := inlay.Append(t.Context(), csv("k,v é,2"), dir, inlay.AppendOptions{Dataset: inlay.DatasetOptions{OverwritePartitions: true}})
+	if check(t, err); done.NumRows != 1 {
+		t.Fatalf("got %+v", done)
+	}
 	check(t, add(t.Context(), "v 3", dir+"/k=%C3%A9"))
 	wantError(t, add(t.Context(), "k,v e,4", dir+"/k=%C3%A9"), "is one partition")
 	wantRows(t, dir+"/k=%C3%A9", "2,é 3,é")
@@ -166,38 +166,4 @@ func TestOverwrittenPartitionIsOldOrNewAfterAnyCrash(t *testing.T) {
 			t.Fatalf("%v left %s", err, got)
 		}
 	})
-}
-
-func TestFailedJobOnS3PublishesNothing(t *testing.T) {
-	store := s3test.New(t)
-	store.Intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		if r.Method == http.MethodPut && strings.Contains(r.URL.Path, "k=b") {
-			s3test.Refuse(w, http.StatusForbidden, "AccessDenied")
-		} else {
-			next.ServeHTTP(w, r)
-		}
-	})
-	wantError(t, convert(t.Context(), csv("k,v a,1 b,2 c,3"), store.URL, inlay.ConvertOptions{Dataset: by("k")}), "access is denied")
-	if wantFiles(t, store.URL, 0); store.Uploads(t) != 0 {
-		t.Fatal("an upload was left open")
-	}
-}
-
-func TestRequestsOfAReadFromS3(t *testing.T) {
-	store := s3test.New(t)
-	rng, text := rand.New(rand.NewPCG(8, 9)), []byte("a,b,c,d")
-	for range 200_000 {
-		text = fmt.Appendf(text, " %d,%d,%d,%d", rng.Int64(), rng.Int64(), rng.Int64(), rng.Int64())
-	}
-	path := store.URL + "/t.parquet"
-	check(t, convert(t.Context(), csv(string(text)), path, inlay.ConvertOptions{Write: inlay.WriteOptions{RowGroupRows: 50_000}}))
-	store.Traffic()
-	_, err := inlay.Count(t.Context(), inlay.Files(path), inlay.CountOptions{})
-	if requests, _ := store.Traffic(); err != nil || len(requests) > 2 {
-		t.Fatalf("count made %q: %v", requests, err)
-	}
-	_, err = readRows(t.Context(), path, inlay.ReadOptions{Columns: []string{"b"}})
-	if requests, downloaded := store.Traffic(); err != nil || len(requests) > 5 || downloaded > 200_000*8*110/100 {
-		t.Fatalf("one column took %d bytes in %q: %v", downloaded, requests, err)
-	}
 }

@@ -3,12 +3,13 @@ package storage
 import (
 	"path/filepath"
 	"strings"
+	"unicode"
 )
 
 // Scheme returns the lower-case scheme of a URL, or "" for a local path.
 func Scheme(path string) string {
 	scheme, _, found := strings.Cut(path, "://")
-	notLetter := func(r rune) bool { return !('a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9') }
+	notLetter := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	if !found || len(scheme) < 2 || strings.ContainsFunc(scheme, notLetter) { // C:// is a drive.
 		return ""
 	}
@@ -89,7 +90,8 @@ func Split(path string) (dir, name string) {
 
 // trimSeparators removes those that end a local path, unless it is a root.
 func trimSeparators(path string) string {
-	if trimmed := strings.TrimRight(path, "/"+string(filepath.Separator)); len(trimmed) > len(filepath.VolumeName(path)) {
+	isSeparator := func(r rune) bool { return r == '/' || r == filepath.Separator }
+	if trimmed := strings.TrimRightFunc(path, isSeparator); len(trimmed) > len(filepath.VolumeName(path)) {
 		return trimmed
 	}
 	return path
