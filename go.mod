@@ -111,3 +111,6 @@ require (
 	google.golang.org/grpc v1.85.0 // indirect
 	google.golang.org/protobuf v1.36.12 // indirect
 )
+
+// The page's dependencies hold a stray Go file.
+ignore ./web
