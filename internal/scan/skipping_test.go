@@ -2,11 +2,16 @@ package scan
 
 import (
 	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/column/columntest"
@@ -15,6 +20,7 @@ import (
 	"github.com/inlay/inlay/internal/parquet/write"
 	"github.com/inlay/inlay/internal/parse"
 	"github.com/inlay/inlay/internal/storage"
+	_ "github.com/inlay/inlay/internal/storage/remote" // http:// URLs
 )
 
 // storeColumn writes a file of one column without a dictionary. An empty cell is NULL.
@@ -158,5 +164,39 @@ func TestSortByAColumnThatIsLeftOut(t *testing.T) {
 			t.Errorf("%s: sorted by %v", columns, got)
 		}
 		table.Close()
+	}
+}
+
+func TestRemoteFiles(t *testing.T) {
+	file := sortedFile(t, 1<<20, write.Options{RowGroupRows: 512 << 10, PageBytes: 32 << 10})
+	var requests, sent atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		requests.Add(1)
+		w.Header().Set("ETag", `"1"`)
+		content := meteredFile{storage.FromBytes("", file), &sent}
+		http.ServeContent(w, r, "", time.Time{}, io.NewSectionReader(content, 0, int64(len(file))))
+	}))
+	defer server.Close()
+	for where, most := range map[string]struct{ requests, bytes int }{
+		"id = 1500000":                      {12, len(file) / 20},
+		"id BETWEEN 100000 AND 300000":      {16, len(file) / 5},
+		"noise < 90000000000000000":         {40, len(file) * 11 / 10}, // matches in each of its 500 pages
+		"id IN (2, 800000, 900000, 999999)": {16, len(file) / 10},
+	} {
+		requests.Store(0)
+		sent.Store(0)
+		info, err := storage.Stat(t.Context(), server.URL+"/t.parquet")
+		if err != nil {
+			t.Fatal(err)
+		}
+		table, err := Open(t.Context(), []Input{{Info: info}}, Options{Where: where})
+		if err != nil {
+			t.Fatal(err)
+		}
+		columntest.Equal(t, columntest.Collect(t, table.Read(t.Context())), rowsWhere(t, Options{Where: where}, file))
+		table.Close()
+		if requests.Load() > int64(most.requests) || sent.Load() > int64(most.bytes) {
+			t.Errorf("%s: %d requests for %d of %d bytes", where, requests.Load(), sent.Load(), len(file))
+		}
 	}
 }
