@@ -9,7 +9,7 @@ import (
 )
 
 // bufferBytes is what a buffer or a Stage keeps in memory.
-const bufferBytes = 16 << 20
+const bufferBytes = 8 << 20
 
 // buffer is a temporary storage.File that moves from memory to disk when it grows large.
 type buffer struct {
