@@ -47,7 +47,7 @@ func (f *File) rewriteWith(ctx context.Context, add Addition) error {
 		return err
 	}
 	return WriteFile(ctx, out, add.Schema, f.Styled(options, m), func(w *write.Writer) error {
-		if err := copyGroups(w, f.File, 0, len(f.Meta.RowGroups), m); err != nil {
+		if err := copyGroups(w, f.File, len(f.Meta.RowGroups), m); err != nil {
 			return err
 		}
 		return add.Write(w)
@@ -71,10 +71,10 @@ func (f *File) reclaim(ctx context.Context, out storage.Output, meta *format.Fil
 		if err != nil {
 			return err
 		}
-		if err := copyGroups(w, f.File, 0, kept, nil); err != nil {
+		if err := copyGroups(w, f.File, kept, nil); err != nil {
 			return err
 		}
-		return copyGroups(w, fresh, 0, len(own.RowGroups), nil)
+		return copyGroups(w, fresh, len(own.RowGroups), nil)
 	})
 }
 
@@ -97,8 +97,9 @@ func (f *File) replaceFooter(groups *buffer, footer []byte) error {
 	return out.Commit()
 }
 
-func copyGroups(w *write.Writer, f *parquet.File, from, end int, m *adapt.Mapping) error {
-	for group := from; group < end; group++ {
+// copyGroups writes the row groups before end.
+func copyGroups(w *write.Writer, f *parquet.File, end int, m *adapt.Mapping) error {
+	for group := range end {
 		span := f.Span(group)
 		if span.Map = m; span.Rows() > 0 {
 			if err := w.WriteSpan(span); err != nil {

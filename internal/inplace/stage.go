@@ -67,7 +67,7 @@ func (s *Stage) Pour(w *write.Writer, schema *column.Schema) error {
 	if err := s.finish(); err != nil {
 		return err
 	}
-	return copyGroups(w, s.spilled, 0, len(s.spilled.Meta.RowGroups), m)
+	return copyGroups(w, s.spilled, len(s.spilled.Meta.RowGroups), m)
 }
 
 // Read returns the rows. It may be called again.
