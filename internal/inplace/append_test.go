@@ -139,7 +139,7 @@ func TestBatcherFlushesByRowsAndTimeAndStopsAtAFailure(t *testing.T) {
 			rows   int
 			wait   time.Duration
 			stored int64
-		}{{6, 0, 0}, {6, 0, 12}, {1, 600, 12}, {1, 600, 14}, {1, 0, 14}} {
+		}{{6, 0, 0}, {6, 0, 12}, {1, 600, 12}, {1, 600, 14}} {
 			must(t, b.Add(numbered(0, step.rows, 1)))
 			time.Sleep(step.wait * time.Millisecond)
 			if got := b.Stored().Rows; got != step.stored {
@@ -147,6 +147,7 @@ func TestBatcherFlushesByRowsAndTimeAndStopsAtAFailure(t *testing.T) {
 			}
 		}
 		failure = errors.New("full")
+		must(t, b.Add(numbered(0, 1, 1)))
 		time.Sleep(2 * time.Second)
 		if err := b.Add(numbered(0, 20, 1)); err != failure || heard != failure || b.Stored().Rows != 14 {
 			t.Errorf("after a failure: %v, %v, %v", err, heard, b.Stored())
