@@ -22,6 +22,7 @@ type bounds struct {
 	state              boundsState
 	min, max           []byte
 	minLoose, maxLoose bool // the bound may be no value of the rows
+	nans               int
 }
 
 type boundsState uint8
@@ -55,14 +56,26 @@ func (o order) of(values *column.Values) bounds {
 	if values.Len() == 0 {
 		return bounds{}
 	}
+	candidates := values
 	if o.t.Physical == column.Double && o.compare != nil {
-		values = narrowDoubles(values)
+		candidates = narrowDoubles(values)
 	}
-	low, high, ok := o.extremes(values)
+	low, high, ok := o.extremes(candidates)
 	if !ok {
-		return bounds{state: unbounded}
+		return o.withoutBounds(values.Len(), values.At)
 	}
-	return o.between(values.At(low), values.At(high))
+	return o.between(candidates.At(low), candidates.At(high))
+}
+
+// withoutBounds counts the NaNs among n values.
+func (o order) withoutBounds(n int, value func(i int) []byte) bounds {
+	b := bounds{state: unbounded}
+	for i := 0; i < n && o.t.IsFloat(); i++ {
+		if math.IsNaN(column.FloatOf(value(i))) {
+			b.nans++
+		}
+	}
+	return b
 }
 
 // extremes finds the least and the greatest of at least one value.
@@ -144,7 +157,8 @@ func textExtremes(v *column.Values) (low, high int) {
 // between returns the bounds whose extremes are the given values.
 func (o order) between(low, high []byte) bounds {
 	b := bounds{state: bounded, min: low, max: high}
-	if o.t.Physical == column.ByteArray && o.bytewise() {
+	// A bound must be valid for its type, which the start of a document is not.
+	if o.t.Physical == column.ByteArray && o.bytewise() && o.t.Logical != column.JSON && o.t.Logical != column.BSON {
 		b.min, b.minLoose = shorten(low, o.t.IsText()), len(low) > boundBytes
 		if above := shortAbove(high, o.t.IsText()); above != nil {
 			b.max, b.maxLoose = above, true
@@ -241,7 +255,10 @@ func (o order) ofEntries(entries *column.Values, indices []int32) bounds {
 	mark(used, indices)
 	values := keepMarked(entries, used)
 	defer recycleValues(&values)
-	return o.of(&values)
+	if b := o.of(&values); b.nans == 0 {
+		return b
+	}
+	return o.withoutBounds(len(indices), func(i int) []byte { return entries.At(int(indices[i])) })
 }
 
 func mark(used []uint8, indices []int32) {

@@ -31,19 +31,19 @@ func (s *settings) assemble(dictionary *page, pages []*page) *chunk {
 		c.add(dictionary)
 	}
 	c.meta.DataPageOffset = c.meta.TotalCompressedSize
-	var rows, nulls int64
+	var rows, nulls, nans int64
 	var all bounds
 	for i, p := range pages {
 		c.offsetIndex.PageLocations[i] = format.PageLocation{
 			Offset: c.meta.TotalCompressedSize, CompressedPageSize: int32(p.size()), FirstRowIndex: rows,
 		}
 		c.add(p)
-		rows, nulls = rows+int64(p.rows), nulls+int64(p.nulls)
+		rows, nulls, nans = rows+int64(p.rows), nulls+int64(p.nulls), nans+int64(p.bounds.nans)
 		c.meta.NumValues += int64(p.entries)
 		s.widen(&all, p.bounds)
 	}
 	stats := &c.meta.Statistics
-	stats.NullCount = format.Some(nulls)
+	stats.NullCount, stats.NaNCount = format.Some(nulls), format.Opt[int64]{Value: nans, Set: s.t.IsFloat()}
 	if all.state == bounded {
 		stats.MinValue, stats.IsMinValueExact = all.min, format.Some(!all.minLoose)
 		stats.MaxValue, stats.IsMaxValueExact = all.max, format.Some(!all.maxLoose)
@@ -82,6 +82,9 @@ func (s *settings) columnIndex(pages []*page) *format.ColumnIndex {
 	n := len(pages)
 	index := &format.ColumnIndex{
 		NullPages: make([]bool, n), MinValues: make([][]byte, n), MaxValues: make([][]byte, n), NullCounts: make([]int64, n),
+	}
+	if s.t.IsFloat() {
+		index.NaNCounts = make([]int64, n) // With a NaN there is no index.
 	}
 	ascending, descending := true, true
 	var last *bounds

@@ -108,6 +108,16 @@ func verifyChunk(t testing.TB, f written, c parquet.Chunk, rows int64) {
 		verifyBound(t, c.Leaf, &all.Values, s.MinValue, 1, s.IsMinValueExact.Value)
 		verifyBound(t, c.Leaf, &all.Values, s.MaxValue, -1, s.IsMaxValueExact.Value)
 	}
+	if count := m.Statistics.NaNCount; count.Set {
+		for i := range all.Values.Len() {
+			if math.IsNaN(column.FloatOf(all.Values.At(i))) {
+				count.Value--
+			}
+		}
+		if count.Value != 0 {
+			t.Fatalf("%s: the count of NaNs is %d too high", name, count.Value)
+		}
+	}
 	if m.BloomFilterOffset.Set {
 		var header format.BloomFilterHeader
 		stored := f.data[m.BloomFilterOffset.Value:][:m.BloomFilterLength.Value]

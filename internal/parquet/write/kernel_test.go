@@ -125,6 +125,10 @@ func TestLongBoundsAreCutAndStillHold(t *testing.T) {
 			}
 		}
 	}
+	document := []byte(`"` + strings.Repeat("a", 100) + `"`)
+	if b := orderOf(column.JSONType).between(document, document); !bytes.Equal(b.min, document) || !bytes.Equal(b.max, document) {
+		t.Errorf("the bounds of JSON are %s and %s", b.min, b.max)
+	}
 	highest := bytes.Repeat([]byte{0xff}, 5000)
 	if b := orderOf(column.BinaryType).between(highest, highest); b.state != unbounded {
 		t.Errorf("a bound of %d bytes", len(b.max))

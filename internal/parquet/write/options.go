@@ -7,6 +7,7 @@ import (
 
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/errs"
+	"github.com/inlay/inlay/internal/parquet"
 	"github.com/inlay/inlay/internal/parquet/codec"
 	"github.com/inlay/inlay/internal/parquet/format"
 )
@@ -113,6 +114,10 @@ func (o *Options) Check(schema *column.Schema) error {
 		return errs.Usagef("the page size is at most 256 MiB and above zero, not %d bytes", o.PageBytes)
 	case o.PageVersion < 0 || o.PageVersion > 2:
 		return errs.Usagef("the page version is 1 or 2, not %d", o.PageVersion)
+	}
+	if i := slices.IndexFunc(schema.Fields, parquet.PointsIntoFile); i >= 0 {
+		return errs.Unsupportedf("column %q may refer to bytes of its own Parquet file, which a new file "+
+			"would not have; leave it out with --columns", schema.Fields[i].Name)
 	}
 	for i, leaf := range schema.Leaves {
 		c := o.Columns[i]

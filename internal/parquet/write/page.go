@@ -3,10 +3,10 @@ package write
 import (
 	"encoding/binary"
 	"hash/crc32"
-	"math"
 
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/errs"
+	"github.com/inlay/inlay/internal/parquet"
 	"github.com/inlay/inlay/internal/parquet/codec"
 	"github.com/inlay/inlay/internal/parquet/format"
 )
@@ -96,9 +96,9 @@ func (s *settings) dictionaryPage(entries *column.Values) (page, error) {
 
 // compress makes a page of a body.
 func (s *settings) compress(h format.PageHeader, body []byte, hint codec.Hint) (page, error) {
-	if len(body) > math.MaxInt32/6*5 {
+	if len(body) > parquet.MaxPageBytes/8*7 { // It must stay readable if the codec swells it.
 		return page{}, &errs.Data{Column: s.leaf.Path(), Err: errs.Unsupportedf(
-			"one row takes %d bytes, more than a Parquet page can hold", len(body))}
+			"one row needs a page of %d bytes, and the limit is 896 MiB", len(body))}
 	}
 	room := borrow[byte](len(body) + len(body)/6 + 1024)
 	defer recycle(room)

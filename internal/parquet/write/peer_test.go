@@ -114,7 +114,11 @@ func TestPeersPruneNoNaNOrZero(t *testing.T) {
 	values := []float64{8, math.NaN(), 8, math.Copysign(0, -1), math.Copysign(0, -1), -1}
 	b := table(len(values), []*column.Field{column.Optional("x", column.DoubleType)}, func(row int) []byte { return double(values[row]) })
 	dir := t.TempDir()
-	save(dir, "f", fromBatches(t.Context(), t, Options{RowGroupRows: 3}, b))
+	f := fromBatches(t.Context(), t, Options{RowGroupRows: 3}, b)
+	if got := fmt.Sprint(f.Chunk(0, 0).Stats().NaNCount, f.Chunk(1, 0).Stats().NaNCount); got != "{1 true} {0 true}" {
+		t.Errorf("the counts of NaNs are %s", got)
+	}
+	save(dir, "f", f)
 	got := testenv.Python(t, `
 import sys, duckdb, polars as pl, pyarrow.parquet as pq
 path = sys.argv[1] + "/f"

@@ -15,7 +15,11 @@ const (
 )
 
 func (o *Options) small(s parquet.Span) bool {
-	return !o.KeepRowGroups && s.Rows() < smallRows && s.StoredSize() < smallBytes
+	most := int64(smallBytes)
+	if !s.Whole() {
+		most /= 4 // A cut has at most one neighbour to join, so copying its pages repays sooner.
+	}
+	return !o.KeepRowGroups && s.Rows() < smallRows && s.StoredSize() < most
 }
 
 // Joins reports whether a span that follows another small one may as well come as batches,

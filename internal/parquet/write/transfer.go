@@ -114,6 +114,7 @@ func (j *job) choose(s parquet.Span, repage bool) {
 	j.bloom = j.bloomNamed || hasBloom(j.source) && j.canBloom()
 	switch {
 	case !unchanged, j.bloom && (!whole || !hasBloom(j.source)), j.codecNamed && lacksBounds(j.source):
+		j.route = encoded
 	case whole && (!j.codecNamed || j.keepsPages()):
 		// A remote chunk may never pass through this machine. Its checksums go with it.
 		if j.route = copied; (j.deal.inMemory || !storage.IsURL(j.source.File.Name)) && hasChecksums(j.source) {
