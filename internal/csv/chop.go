@@ -34,7 +34,7 @@ func (c *chopper) next() (*block, error) {
 	b := blocks.Get().(*block)
 	b.reset(c.dialect, max(c.size, len(c.tail)))
 	b.buf = append(b.buf, c.tail...)
-	lines := 0
+	var lines int
 	for want := c.size; ; {
 		if err := c.fill(b, want); err != nil {
 			return nil, err

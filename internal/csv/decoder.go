@@ -15,7 +15,6 @@ import (
 type decoder struct {
 	dialect
 	col      *tableColumn
-	rules    *guess.Rules
 	parser   *guess.Parser
 	guessing bool
 	tally    guess.Tally
@@ -28,19 +27,21 @@ type decoder struct {
 	def       []uint8
 
 	// A dictionary is used for a whole block or not at all.
-	dict         *dictionary
-	budget       int
-	rows, novel  int // in this block
-	plainBlocks  int // before a dictionary is tried again
-	failedBlocks int
-	fast         fastPath
-	escapes      bool
-	run          guess.Run
-	// shapes has a bit for each number of digits in a double: from 0 before the mark, and from 32
-	// after it. Bit 31 is a minus, and bit 30 a fraction that cannot be a group of thousands.
-	shapes  uint64
+	dict        *dictionary
+	budget      int
+	rows, novel int // in this block
+	plainBlocks int // before a dictionary is tried again
+	failures    int
+
+	// The fast path keeps what it saw in a form of its own, until tallyFastPaths.
+	fast    fastPath
+	escapes bool // of the block
+	run     guess.Run
 	moments parse.Moments
 	day     knownDay
+	// shapes has a bit for each number of digits in a double: from 0 before the mark, and from 32
+	// after it. Bit 31 is a minus, and bit 30 a fraction that cannot be a group of thousands.
+	shapes uint64
 }
 
 type misfit struct {
@@ -54,7 +55,7 @@ var errRequired = errors.New("the value is missing, and the column does not allo
 func (t *table) newDecoder(col *tableColumn, from *finding, budget int) *decoder {
 	reading := from.reading
 	d := &decoder{
-		dialect: t.dialect, col: col, rules: &t.rules, guessing: !col.fixed, nulls: t.options.Nulls, budget: budget,
+		dialect: t.dialect, col: col, guessing: !col.fixed, nulls: t.options.Nulls, budget: budget,
 		tally:  from.tally,
 		parser: t.rules.NewParser(reading, col.round), fast: chooseFastPath(reading.Type),
 	}
@@ -85,8 +86,8 @@ func (d *decoder) startBlock() {
 		// A full dictionary starts again, which suits values that drift.
 		full := d.dict.memory() > d.budget
 		if 3*d.novel > 2*d.rows && d.rows > 32 || full && 8*d.novel > d.rows {
-			d.plainBlocks = retryAfter << min(d.failedBlocks, 8)
-			d.failedBlocks++
+			d.plainBlocks = retryAfter << min(d.failures, 8)
+			d.failures++
 		}
 		if full || d.plainBlocks > 0 {
 			d.dict = nil
@@ -127,10 +128,11 @@ func (d *decoder) isNullWord(text []byte) bool {
 func (d *decoder) parse(w *window, row int, field []byte, v *column.Values) (isValue, fits bool) {
 	text, null := d.text(field)
 	var err error
-	if !null {
-		if d.guessing && !d.tally.Final() {
-			d.rules.Add(&d.tally, text)
-		}
+	switch {
+	case null:
+	case d.guessing && !d.tally.Final():
+		v.Data, null, err = d.parser.AppendTallied(v.Data, text, &d.tally)
+	default:
 		v.Data, null, err = d.parser.Append(v.Data, text)
 	}
 	if null && !d.col.field.Nullable {

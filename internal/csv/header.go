@@ -25,6 +25,8 @@ func checkFirstRow(r *record, isHeader bool) error {
 			return errNUL
 		case !utf8.Valid(field):
 			return errCharset
+		case r.flawed && bytes.ContainsAny(field, "\r\n"): // It may have swallowed rows.
+			return errors.New("a quote in the header is left open")
 		}
 	}
 	return nil

@@ -87,6 +87,7 @@ func TestQuotes(t *testing.T) {
 		{text: "a\tb\n\"Hi\" she said\t1\n", types: "a string, b int64", rows: `"Hi" she said|1`, options: textin.Options{Delimiter: "tab"}},
 		{text: "a,b\n1,\"x\ny\"\n2,\"open\n3,z\n", says: "line 4: a quote opens and is never closed"},
 		{text: "a,b\n1,\"open\n2,\"z\"\n", says: "line 2: text follows a closing quote"},
+		{text: "a,\"b\n1,\"x\"\n2,y\n", says: "line 1: a quote in the header"},
 		{text: "a,\"b\n1,2\n", says: "line 1: a quote opens"},
 	} {
 		e.check(t)

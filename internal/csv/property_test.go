@@ -219,11 +219,13 @@ func TestRandomTablesComeBackWithTheirSchema(t *testing.T) {
 // FuzzRead checks that no input panics and that block edges and threads change nothing.
 func FuzzRead(f *testing.F) {
 	for _, seed := range []string{
-		clean, "a;b\r\n1,5;\"x\r\ny\"\r\n;\r\n", "Title\n\na, b,\n 1, \"2\",\n", "v\n\n1.234\n1.234,5\n", "sep=|\na|b\n5\" x|NA\n",
+		clean, "a;b\r\n1,5;\"x\r\ny\"\r\n;\r\n", "Title\n\na, b,\n 1, \"2\",\n", "v\n\n1.234\n1.234,5\n", "v\n\"\x9a", "sep=|\na|b\n5\" x|NA\n",
 		"t,u\n2024-01-31 10:00:00,31/01/2024\n2024-01-31 10:00:01.5,1/2/2024\n",
 	} {
 		f.Add(seed, uint8(3), false)
 	}
+	f.Add("0\n\n,00", uint8(3), true) // A bad row is data, so the NULL above it is a row.
+	f.Add("a,b\n1,2\n,\n \n", uint8(0), false)
 	f.Fuzz(func(t *testing.T, text string, size uint8, tolerant bool) {
 		var o textin.Options
 		if tolerant {

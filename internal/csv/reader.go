@@ -41,15 +41,15 @@ func (t *table) read(ctx context.Context, fields []int, from bookmark) (column.R
 }
 
 func (r *reader) Next() (*column.Batch, error) {
-	for r.waiting == nil && r.err == nil {
+	for r.due == 0 && r.waiting == nil && r.err == nil {
 		r.err = r.advance()
 	}
 	b := r.waiting
 	switch {
-	case b == nil:
-		return nil, r.err
 	case r.due > 0:
 		return r.nulls(), nil
+	case b == nil:
+		return nil, r.err
 	}
 	r.waiting = nil
 	return b, nil
@@ -77,8 +77,11 @@ func (r *reader) advance() error {
 	if out.misfit != nil {
 		return out.misfit
 	}
+	if out.batch.Rows > 0 || len(out.bad) > 0 {
+		r.due, r.held = r.held, 0
+	}
 	if out.batch.Rows > 0 {
-		r.waiting, r.due, r.held = out.batch, r.held, 0
+		r.waiting = out.batch
 	} else {
 		out.batch.Release()
 	}
@@ -88,7 +91,7 @@ func (r *reader) advance() error {
 			return row.err
 		}
 		if err := r.options.BadRow(row.err.Line, row.raw, causeOf(row.err)); err != nil {
-			r.waiting = nil
+			r.waiting, r.due = nil, 0
 			return err
 		}
 	}

@@ -71,8 +71,7 @@ func TestALateValueIsNotSearchedForTwice(t *testing.T) {
 }
 
 func TestAReadSettlesItsColumns(t *testing.T) {
-	text := longTable("7,0042,w\n")
-	source, file := openCounting(t, text)
+	source, _ := openCounting(t, longTable("7,0042,w\n"))
 	for _, fields := range [][]int{{}, {2, 0}} {
 		if rows, err := countRows(source.Read(t.Context(), fields)); err != nil || rows != 500_000 {
 			t.Fatalf("fields %v: %d rows, %v", fields, rows, err)
@@ -82,7 +81,7 @@ func TestAReadSettlesItsColumns(t *testing.T) {
 		t.Fatalf("%s, %v", typesOf(source.Schema()), err)
 	}
 
-	source, file = openCounting(t, longTable(""))
+	source, file := openCounting(t, longTable(""))
 	_, err := countRows(source.Read(t.Context(), nil))
 	if file.read = 0; err != nil || source.Settle(t.Context()) != nil || file.read > 0 {
 		t.Errorf("Settle read %d bytes after a whole read, %v", file.read, err)

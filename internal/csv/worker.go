@@ -80,7 +80,9 @@ func (k *worker) run(b *block) outcome {
 }
 
 func (k *worker) startBlock(b *block) {
-	b.findFlaws()
+	if !b.unclosed {
+		b.findFlaws()
+	}
 	k.window.block, k.window.flaw, k.window.blanks = b, 0, 0
 	k.lines = position{pad, b.start.line}
 	plan := *k.plan.Load()
@@ -101,14 +103,18 @@ func (k *worker) holdBack(out *outcome) (end int) {
 		last := end - 1 - bit(b.buf[end-1] == '\n' && end-2 >= pad && b.buf[end-2] == '\r')
 		from := b.lastRowEnd(last)
 		line := b.buf[from:last]
-		if !b.isBare(line, b.spaced) {
+		if !b.isBare(line, true) {
 			break
 		}
-		if end = from; bytes.Count(line, []byte{b.delimiter}) == k.width-1 {
-			out.held++
-		} else {
+		switch {
+		case bytes.Count(line, []byte{b.delimiter}) != k.width-1:
 			out.blanks++
+		case b.isBare(line, b.spaced):
+			out.held++
+		default: // The spaces are values.
+			return end
 		}
+		end = from
 	}
 	return end
 }
@@ -223,7 +229,7 @@ func (k *worker) advise(r reject, out *outcome) error {
 	switch {
 	case r.cause == errCharset:
 		return r.cause
-	case errors.As(r.cause, new(*widthError)) && out.start == k.table.start && r.from == pad:
+	case errors.As(r.cause, new(*widthError)) && out.start == k.start && r.from == pad:
 		return fmt.Errorf("%w; if the first line is no header use --skip-rows, if the fields are cut "+
 			"wrongly use --delimiter, or set such rows aside with --bad-rows FILE", r.cause)
 	}

@@ -43,11 +43,25 @@ func (p *Parser) Append(dst, text []byte) (_ []byte, null bool, err error) {
 	case isNumeric(t):
 		dst, err = p.appendNumber(dst, text)
 	case isMoment(t):
-		dst, err = p.appendMoment(dst, text)
+		d := p.rules.readDate(text)
+		dst, err = p.appendMoment(dst, text, &d)
 	default:
 		dst, err = p.exact(dst, text)
 	}
 	return dst, false, err
+}
+
+// AppendTallied is Append for a cell that also goes into a tally. It reads a date once for both.
+func (p *Parser) AppendTallied(dst, text []byte, t *Tally) (_ []byte, null bool, err error) {
+	if t.out|asDate == asAnything && t.seen&sawValue != 0 && isMoment(p.Type) {
+		if d := p.rules.readDate(text); d.fits != 0 {
+			t.addDate(&d)
+			dst, err = p.appendMoment(dst, text, &d)
+			return dst, false, err
+		}
+	}
+	p.rules.Add(t, text)
+	return p.Append(dst, text)
 }
 
 func isBase64(t column.Type) bool {
@@ -85,8 +99,8 @@ func (p *Parser) appendNumber(dst, text []byte) ([]byte, error) {
 	return dst, parse.NewError(text, p.Type, cause)
 }
 
-func (p *Parser) appendMoment(dst, text []byte) (_ []byte, err error) {
-	d, order := p.rules.readDate(text), 0
+func (p *Parser) appendMoment(dst, text []byte, d *date) (_ []byte, err error) {
+	order := 0
 	if p.Style == MonthFirst {
 		order = 1
 	}

@@ -120,7 +120,8 @@ func (r *Rules) Add(t *Tally, text []byte) {
 		t.addNumber(text)
 	}
 	if t.out&asDate != asDate {
-		r.addDate(t, text)
+		d := r.readDate(text)
+		t.addDate(&d)
 	}
 }
 
@@ -156,8 +157,7 @@ func (t *Tally) addNumber(text []byte) {
 	}
 }
 
-func (r *Rules) addDate(t *Tally, text []byte) {
-	d := r.readDate(text)
+func (t *Tally) addDate(d *date) {
 	t.out, t.seen = t.out|asDate&^d.fits, t.seen|d.marks
 	for i := range 2 {
 		if d.fits&(asDayFirst<<i) != 0 {

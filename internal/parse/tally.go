@@ -17,7 +17,7 @@ type Numbers struct {
 // Add counts a number, which was read from text.
 func (t *Numbers) Add(n Number, text []byte) {
 	faithful := true
-	if n.Form&Long != 0 || n.Mantissa >= 1<<53 || n.Exponent < -300 || n.Whole > 300 {
+	if !t.NoDouble && (n.Form&Long != 0 || n.Mantissa >= 1<<53 || n.Exponent < -300 || n.Whole > 300) {
 		_, faithful = n.Float(text)
 	}
 	t.AddFloat(n, faithful)

@@ -249,8 +249,9 @@ func (e *extractor) addNumber(style int) error {
 	if style >= 0 && style < len(e.book.formats) {
 		format = e.book.formats[style]
 	}
-	start, ok := len(e.line), false
-	if e.line, ok = e.book.appendNumber(e.line, bytes.TrimSpace(e.value), format); !ok {
+	start := len(e.line)
+	line, ok := e.book.appendNumber(e.line, bytes.TrimSpace(e.value), format)
+	if e.line = line; !ok {
 		return fmt.Errorf("%q is not a number", parse.Excerpt(e.value))
 	}
 	e.cells[e.column] = max(e.cells[e.column], csv.Values+csv.Cells(bit(bytes.IndexByte(e.line[start:], '.') >= 0)))
