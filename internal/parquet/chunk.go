@@ -22,7 +22,7 @@ type Chunk struct {
 
 // Chunk returns a chunk by its row group and its place in Schema.Leaves.
 func (f *File) Chunk(rowGroup, leaf int) Chunk {
-	return Chunk{f, rowGroup, f.Schema.Leaves[leaf], &f.Meta.RowGroups[rowGroup].Columns[leaf]}
+	return Chunk{f, rowGroup, f.Schema.Leaves[leaf], &f.Columns(rowGroup)[leaf]}
 }
 
 // Rows is the number of rows in the chunk's row group.

@@ -32,9 +32,10 @@ type File struct {
 	// Padding is what the trailer counts as footer beyond the footer's end. An unfinished append has some.
 	Padding int64
 
-	layout *layout
-	writer writerVersion
-	memory *footerMemory
+	layout  *layout
+	writer  writerVersion
+	memory  *footerMemory
+	encoded *encodedGroups // nil if Meta has all the chunks
 }
 
 // footerMemory holds the metadata of a file's chunks.
@@ -49,7 +50,7 @@ var footerMemories = sync.Pool{New: func() any { return new(footerMemory) }}
 // opening many small files. It is optional. After it, no Chunk or Span of the file may be used, nor
 // any slice or string that came from one, nor any copy made by With. The rest of Meta stays valid.
 func (f *File) Release() {
-	if f.memory == nil {
+	if f.memory == nil || f.encoded != nil {
 		return
 	}
 	for i := range f.Meta.RowGroups {
@@ -109,25 +110,25 @@ func (f *File) adopt(meta *format.FileMetaData) (err error) {
 		kv.Key, kv.Value.Value = strings.Clone(kv.Key), strings.Clone(kv.Value.Value)
 	}
 	f.Meta, f.Schema, f.writer = meta, f.layout.schema, parseWriter(meta.CreatedBy)
-	for i := range meta.RowGroups {
-		g := &meta.RowGroups[i]
-		if err := f.checkRowGroup(g); err != nil {
+	return f.eachGroup(func(i int, columns []format.ColumnChunk) error {
+		rows := meta.RowGroups[i].NumRows
+		if err := f.checkRowGroup(rows, columns); err != nil {
 			return &errs.Data{RowGroup: new(i), Err: err}
 		}
-		f.NumRows += g.NumRows
-	}
-	return nil
+		f.NumRows += rows
+		return nil
+	})
 }
 
-func (f *File) checkRowGroup(g *format.RowGroup) error {
-	if g.NumRows < 0 || g.NumRows > math.MaxInt64-f.NumRows {
-		return fmt.Errorf("the footer declares %d rows", g.NumRows)
+func (f *File) checkRowGroup(rows int64, columns []format.ColumnChunk) error {
+	if rows < 0 || rows > math.MaxInt64-f.NumRows {
+		return fmt.Errorf("the footer declares %d rows", rows)
 	}
-	if len(g.Columns) != len(f.Schema.Leaves) {
-		return fmt.Errorf("it has %d columns and the schema has %d", len(g.Columns), len(f.Schema.Leaves))
+	if len(columns) != len(f.Schema.Leaves) {
+		return fmt.Errorf("it has %d columns and the schema has %d", len(columns), len(f.Schema.Leaves))
 	}
-	for i := range g.Columns {
-		switch c, leaf := &g.Columns[i], f.Schema.Leaves[i]; {
+	for i := range columns {
+		switch c, leaf := &columns[i], f.Schema.Leaves[i]; {
 		case c.Encrypted:
 			return ErrEncrypted
 		case c.FilePath != "":

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"sort"
+	"weak"
 
 	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/parquet/format"
@@ -35,10 +36,16 @@ var (
 
 // Open reads the footer of a file. An append in place may move the end of the file meanwhile,
 // so a failure is final only when it repeats at the same size.
-func Open(source storage.File) (*File, error) {
+func Open(source storage.File) (*File, error) { return openRetrying(source, false) }
+
+// OpenLean is Open for a caller that gets chunks only from Columns and Chunk.
+// If the footer is long, the row groups in Meta have no Columns, which keeps memory small.
+func OpenLean(source storage.File) (*File, error) { return openRetrying(source, true) }
+
+func openRetrying(source storage.File, lean bool) (*File, error) {
 	const attempts = 20
 	size := source.Info().Size
-	f, err := open(source, size)
+	f, err := open(source, size, lean)
 	for attempt := 0; err != nil && attempt < attempts && !storage.IsURL(source.Info().Path); attempt++ {
 		previous := size
 		if size = currentSize(source, size); size < 0 || size == previous && attempt > 0 {
@@ -47,7 +54,7 @@ func Open(source storage.File) (*File, error) {
 		if size == previous && isReadError(err) {
 			break
 		}
-		f, err = open(source, size)
+		f, err = open(source, size, lean)
 	}
 	if err != nil {
 		return nil, inFile(source.Info().Path, err)
@@ -55,8 +62,8 @@ func Open(source storage.File) (*File, error) {
 	return f, nil
 }
 
-func open(source storage.File, size int64) (*File, error) {
-	f, err := parse(source, size)
+func open(source storage.File, size int64, lean bool) (*File, error) {
+	f, err := parse(source, size, lean)
 	if err == nil {
 		err = f.checkNotJoined()
 	}
@@ -86,14 +93,14 @@ func currentSize(source storage.File, guess int64) int64 {
 
 // OpenAt reads the footer whose trailer ends at size. It neither retries nor looks for joined files.
 func OpenAt(source storage.File, size int64) (*File, error) {
-	f, err := parse(source, size)
+	f, err := parse(source, size, false)
 	if err != nil {
 		return nil, inFile(source.Info().Path, err)
 	}
 	return f, nil
 }
 
-func parse(source storage.File, size int64) (*File, error) {
+func parse(source storage.File, size int64, lean bool) (*File, error) {
 	if size == 0 {
 		return nil, ErrEmpty
 	}
@@ -110,7 +117,7 @@ func parse(source storage.File, size int64) (*File, error) {
 	if f.FooterOffset = size - TrailerSize - declared; f.FooterOffset < int64(len(Magic)) {
 		return nil, fmt.Errorf("%w: it claims %d bytes in a file of %d%s", ErrFooter, declared, size, repairAdvice)
 	}
-	meta, err := f.readFooter(declared, tail[:len(tail)-TrailerSize])
+	meta, err := f.readFooter(declared, tail[:len(tail)-TrailerSize], lean && declared >= leanFooterBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +140,7 @@ func (f *File) diagnose(tail []byte) error {
 
 // readFooter reads a long footer in growing steps, since most of it may be padding or a false claim.
 // tail is the end of what is declared, or more.
-func (f *File) readFooter(declared int64, tail []byte) (*format.FileMetaData, error) {
+func (f *File) readFooter(declared int64, tail []byte, lean bool) (*format.FileMetaData, error) {
 	const firstStep = 16 << 20
 	meta := new(format.FileMetaData)
 	f.memory = footerMemories.Get().(*footerMemory)
@@ -147,7 +154,7 @@ func (f *File) readFooter(declared int64, tail []byte) (*format.FileMetaData, er
 		if err := f.readAt(data[:unread], f.FooterOffset); err != nil {
 			return nil, err
 		}
-		n, err := meta.DecodeIn(&f.memory.Arena, data)
+		n, err := f.decodeFooter(meta, data, lean)
 		switch {
 		case err == nil:
 			f.FooterLength, f.Padding = int64(n), declared-int64(n)
@@ -160,69 +167,11 @@ func (f *File) readFooter(declared int64, tail []byte) (*format.FileMetaData, er
 	}
 }
 
-// checkNotJoined looks for another file in front of the one that the footer describes. That shows
-// as a gap between the last byte accounted for and the footer, about as long as what is in front.
-// Files without a gap, which are nearly all, cost no read.
-func (f *File) checkNotJoined() error {
-	const smallestFile = 20
-	gap := f.FooterOffset - f.accountedEnd()
-	if gap < smallestFile {
-		return nil
+func (f *File) decodeFooter(meta *format.FileMetaData, data []byte, lean bool) (int, error) {
+	if !lean {
+		return meta.DecodeIn(&f.memory.Arena, data)
 	}
-	// Writers leave some bytes unaccounted for, so the seam may lie a little before the gap's length.
-	from := max(gap-tailSize, 0)
-	window := getBuffer(int(gap-from) + len(Magic))
-	defer putBuffer(window)
-	if err := f.readAt(window, from); err != nil {
-		return err
-	}
-	if bytes.HasSuffix(window, []byte(Magic)) && f.startsWithPage(gap+int64(len(Magic))) {
-		return ErrJoined
-	}
-	if seam := bytes.LastIndex(window, []byte(Magic+Magic)); seam >= 0 {
-		if _, err := parse(f.Source, from+int64(seam+len(Magic))); err == nil {
-			return ErrJoined
-		}
-	}
-	return nil
-}
-
-// startsWithPage tells the magic that starts a file from one that ends a footer left behind by an append.
-func (f *File) startsWithPage(offset int64) bool {
-	data := make([]byte, min(headerGuess, f.FooterOffset-offset))
-	if len(data) == 0 || f.readAt(data, offset) != nil {
-		return false
-	}
-	_, err := new(format.PageHeader).Decode(data)
-	return err == nil
-}
-
-// accountedEnd is the end of the last thing that the footer points to.
-func (f *File) accountedEnd() int64 {
-	end := int64(len(Magic))
-	reach := func(offset, length int64) {
-		if f.inData(storage.Range{Offset: offset, Length: length}) {
-			end = max(end, offset+length)
-		}
-	}
-	var lastBloom Chunk
-	for group := range f.Meta.RowGroups {
-		for leaf := range f.Schema.Leaves {
-			c := f.Chunk(group, leaf)
-			m := &c.Meta.MetaData
-			reach(c.start(), m.TotalCompressedSize)
-			reach(c.Meta.ColumnIndexOffset.Value, int64(c.Meta.ColumnIndexLength.Value))
-			reach(c.Meta.OffsetIndexOffset.Value, int64(c.Meta.OffsetIndexLength.Value))
-			if m.BloomFilterOffset.Value >= end {
-				reach(m.BloomFilterOffset.Value, int64(m.BloomFilterLength.Value))
-				lastBloom = c
-			}
-		}
-	}
-	if lastBloom.File != nil {
-		if r, err := lastBloom.BloomExtent(); err == nil {
-			reach(r.Offset, r.Length)
-		}
-	}
-	return end
+	n, groups, err := meta.DecodeLean(data)
+	f.encoded = &encodedGroups{stored: groups, decoded: make([]weak.Pointer[format.ColumnChunk], len(groups))}
+	return n, err
 }

@@ -3,6 +3,8 @@ package parquet_test
 import (
 	"bytes"
 	"errors"
+	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -83,6 +85,24 @@ func TestLongFooter(t *testing.T) {
 	})))
 	if got, _ := f.Meta.Lookup("long"); got != value {
 		t.Error("the value changed")
+	}
+}
+
+func TestLeanFooterGivesTheSameChunks(t *testing.T) {
+	b := randomBatch(9, 200)
+	data := withFooter(encode(t, b, write.Options{RowGroupRows: 20}), func(m *format.FileMetaData) {
+		m.KeyValueMetadata = []format.KeyValue{{Key: strings.Repeat("long", 2<<20)}}
+	})
+	lean, full := must(parquet.OpenLean(storage.FromBytes("t.parquet", data))), must(open(data))
+	for i, g := range full.Meta.RowGroups {
+		runtime.GC()
+		if held := lean.Columns(i); lean.Meta.RowGroups[i].Columns != nil || !reflect.DeepEqual(held, g.Columns) || &held[0] != lean.Chunk(i, 0).Meta {
+			t.Fatalf("row group %d differs", i)
+		}
+	}
+	columntest.Equal(t, columntest.Collect(t, lean.Reader(t.Context())), columntest.Rows(b))
+	if _, err := parquet.OpenLean(storage.FromBytes("t.parquet", slices.Concat(data, data))); !errors.Is(err, parquet.ErrJoined) {
+		t.Errorf("joined files gave %v", err)
 	}
 }
 

@@ -39,11 +39,8 @@ type Summary struct {
 func (s *Summary) summarise(f *parquet.File) {
 	s.RowGroups = len(f.Meta.RowGroups)
 	s.CreatedBy = f.Meta.CreatedBy
-	for i := range f.Meta.RowGroups {
-		group := &f.Meta.RowGroups[i]
-		if s.Rows += group.NumRows; s.Codec == nil && len(group.Columns) > 0 {
-			s.Codec = new(codec.Codec(group.Columns[0].MetaData.Codec))
-		}
+	if s.Rows = f.NumRows; s.RowGroups > 0 && len(f.Schema.Leaves) > 0 {
+		s.Codec = new(codec.Codec(f.Columns(0)[0].MetaData.Codec))
 	}
 }
 

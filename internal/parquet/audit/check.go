@@ -118,7 +118,7 @@ func checkFooter(f *parquet.File) (faults []error) {
 func checkPlaces(f *parquet.File) (faults []error) {
 	type place struct {
 		storage.Range
-		chunk parquet.Chunk
+		rowGroup, leaf int
 	}
 	var places []place
 	paths := parquet.ElementPaths(f.Meta.Schema)
@@ -129,13 +129,14 @@ func checkPlaces(f *parquet.File) (faults []error) {
 		if extent, err := c.Extent(); err != nil {
 			faults = append(faults, err)
 		} else if extent.Length > 0 {
-			places = append(places, place{extent, c})
+			places = append(places, place{extent, c.RowGroup, c.Leaf.First})
 		}
 	}
 	slices.SortStableFunc(places, func(a, b place) int { return cmp.Compare(a.Offset, b.Offset) })
 	for i := 1; i < len(places); i++ {
 		if a, b := places[i-1], places[i]; b.Offset < a.Offset+a.Length {
-			faults = append(faults, b.chunk.Locate(fmt.Errorf("it overlaps column %q of row group %d", a.chunk.Leaf.Path(), a.chunk.RowGroup)))
+			faults = append(faults, f.Chunk(b.rowGroup, b.leaf).Locate(
+				fmt.Errorf("it overlaps column %q of row group %d", f.Schema.Leaves[a.leaf].Path(), a.rowGroup)))
 		}
 	}
 	return faults

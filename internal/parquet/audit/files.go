@@ -56,7 +56,7 @@ func (o *opened) open(ctx context.Context, input Input) error {
 	}
 	o.Input, o.source = input, source
 	var cause error
-	if o.file, cause = parquet.Open(source); cause == nil {
+	if o.file, cause = parquet.OpenLean(source); cause == nil {
 		return nil
 	}
 	if o.fault, err = ProblemOf(cause); err != nil {

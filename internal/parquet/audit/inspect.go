@@ -135,11 +135,10 @@ func (in *inspection) addRowGroups(f *parquet.File) error {
 }
 
 func describeRowGroup(f *parquet.File, i int) RowGroup {
-	stored := &f.Meta.RowGroups[i]
-	g := RowGroup{Path: f.Name, NumRows: stored.NumRows, SortedBy: sortKeys(f, i), Columns: []Chunk{}}
-	for n := range stored.Columns {
-		g.CompressedBytes += stored.Columns[n].MetaData.TotalCompressedSize
-		g.UncompressedBytes += stored.Columns[n].MetaData.TotalUncompressedSize
+	g := RowGroup{Path: f.Name, NumRows: f.Meta.RowGroups[i].NumRows, SortedBy: sortKeys(f, i), Columns: []Chunk{}}
+	for columns := f.Columns(i); len(columns) > 0; columns = columns[1:] {
+		g.CompressedBytes += columns[0].MetaData.TotalCompressedSize
+		g.UncompressedBytes += columns[0].MetaData.TotalUncompressedSize
 	}
 	return g
 }

@@ -5,7 +5,24 @@ func (m *FileMetaData) Decode(data []byte) (int, error) { return m.DecodeIn(new(
 
 // DecodeIn is Decode with the caller's memory for the schema and the chunks.
 func (m *FileMetaData) DecodeIn(arena *Arena, data []byte) (int, error) {
-	d := &decoder{data: data, arena: arena}
+	return m.decode(&decoder{data: data, arena: arena}, (*RowGroup).decode)
+}
+
+// DecodeLean is Decode that leaves the row groups without Columns, and returns their bytes for RowGroup.Decode.
+func (m *FileMetaData) DecodeLean(data []byte) (n int, groups [][]byte, err error) {
+	var scratch Arena
+	n, err = m.decode(&decoder{data: data, arena: new(Arena)}, func(g *RowGroup, d *decoder) {
+		start, kept := d.pos, d.arena
+		d.arena = &scratch
+		g.decode(d)
+		scratch.Reset()
+		d.arena, g.Columns, groups = kept, nil, append(groups, data[start:d.pos])
+	})
+	// If the list is given twice, the last one counts.
+	return n, groups[max(len(groups)-len(m.RowGroups), 0):], err
+}
+
+func (m *FileMetaData) decode(d *decoder, decodeGroup func(*RowGroup, *decoder)) (int, error) {
 	*m = FileMetaData{}
 	var f field
 	for d.next(&f) {
@@ -13,11 +30,11 @@ func (m *FileMetaData) DecodeIn(arena *Arena, data []byte) (int, error) {
 		case 1<<4 | tI32:
 			m.Version = d.i32()
 		case 2<<4 | tList:
-			m.Schema = structs(d, arena.elements.cut(d.list(tStruct, 3)), (*SchemaElement).decode)
+			m.Schema = structs(d, d.arena.elements.cut(d.list(tStruct, 3)), (*SchemaElement).decode)
 		case 3<<4 | tI64:
 			m.NumRows = d.i64()
 		case 4<<4 | tList:
-			m.RowGroups = structList(d, 7, (*RowGroup).decode)
+			m.RowGroups = structList(d, 7, decodeGroup)
 		case 5<<4 | tList:
 			m.KeyValueMetadata = structList(d, 3, (*KeyValue).decode)
 		case 6<<4 | tBinary:
@@ -126,8 +143,11 @@ func (t *LogicalType) decodeParameters(d *decoder) {
 }
 
 // Decode reads a row group from the start of data and returns its length.
-func (g *RowGroup) Decode(data []byte) (int, error) {
-	d := &decoder{data: data, arena: new(Arena)}
+func (g *RowGroup) Decode(data []byte) (int, error) { return g.DecodeIn(new(Arena), data) }
+
+// DecodeIn is Decode with the caller's memory for the chunks.
+func (g *RowGroup) DecodeIn(arena *Arena, data []byte) (int, error) {
+	d := &decoder{data: data, arena: arena}
 	*g = RowGroup{}
 	g.decode(d)
 	return d.pos, d.err
