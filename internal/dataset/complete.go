@@ -28,7 +28,8 @@ func CheckNew(ctx context.Context, dir string) error {
 	return err
 }
 
-func donePrefix(job string) string { return "_inlay-done-" + job + "-" }
+// doneDir holds the marks of a job.
+func doneDir(job string) string { return "_inlay-done-" + job }
 
 // MarkDone leaves an empty file to say that a task has published all its rows.
 func MarkDone(ctx context.Context, dir, job string, task int) error {
@@ -37,7 +38,7 @@ func MarkDone(ctx context.Context, dir, job string, task int) error {
 		return err
 	}
 	defer stage.Abort()
-	out, err := stage.Create(donePrefix(job)+strconv.Itoa(task), true)
+	out, err := stage.Create(doneDir(job)+"/"+strconv.Itoa(task), true)
 	if err == nil {
 		err = out.Commit()
 	}
@@ -49,14 +50,14 @@ func MarkDone(ctx context.Context, dir, job string, task int) error {
 
 // MarkComplete trades the marks of all of a job's tasks for _SUCCESS. It may be repeated.
 func MarkComplete(ctx context.Context, dir, job string, tasks int) error {
-	marks, err := storage.ListWith(ctx, dir, storage.ListOptions{Prefix: donePrefix(job)})
+	marks, err := storage.List(ctx, storage.Join(dir, doneDir(job)))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	if _, err := storage.Stat(ctx, storage.Join(dir, successMarker)); err != nil {
 		done := indexByName(marks)
 		for task := range tasks {
-			if _, ok := done[donePrefix(job)+strconv.Itoa(task)]; !ok {
+			if _, ok := done[strconv.Itoa(task)]; !ok {
 				return fmt.Errorf("%s is not complete: %d of %d tasks have succeeded, and task %d has not", dir, len(done), tasks, task)
 			}
 		}
@@ -68,5 +69,9 @@ func MarkComplete(ctx context.Context, dir, job string, tasks int) error {
 	for i, mark := range marks {
 		paths[i] = mark.Path
 	}
-	return storage.Remove(ctx, paths...)
+	if err := storage.Remove(ctx, paths...); err != nil {
+		return err
+	}
+	removeIfEmpty(ctx, storage.Join(dir, doneDir(job)))
+	return nil
 }

@@ -34,6 +34,10 @@ func (e *ExistsError) Unwrap() error { return fs.ErrExist }
 
 // checkExisting refuses, before any work, a directory that the mode may not write to.
 func (w *writing) checkExisting() (err error) {
+	if w.Stem != "" { // If each task of a job listed what the others wrote, the cost would be quadratic.
+		w.root = &node{Info: storage.Named(w.dir), keys: OuterKeys(w.dir), listed: true}
+		return nil
+	}
 	if w.root, err = w.openRoot(w.ctx, w.dir); err != nil {
 		return err
 	}
@@ -93,9 +97,7 @@ func (w *writing) childDir(parent string, key Key) string {
 	}
 	first, seen := w.folded[strings.ToLower(dir)]
 	if !seen {
-		if _, err := os.Stat(storage.Join(w.dir, dir)); err != nil {
-			first = dir
-		}
+		first = path.Join(parent, storedName(storage.Join(w.dir, dir)))
 		w.folded[strings.ToLower(dir)] = first
 	}
 	if first == dir || key.Null {
@@ -106,6 +108,19 @@ func (w *writing) childDir(parent string, key Key) string {
 		dir += fmt.Sprintf("%%%02X", c)
 	}
 	return dir
+}
+
+// storedName is the last name of a local path, in the letter case that it has on disk if it exists.
+func storedName(local string) string {
+	dir, name := storage.Split(local)
+	if _, err := os.Stat(local); err != nil {
+		return name
+	}
+	entries, _ := os.ReadDir(dir)
+	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), name) }); i >= 0 {
+		return entries[i].Name()
+	}
+	return name
 }
 
 // canonical respells a directory's key as a value of the field would be spelled.
@@ -183,7 +198,7 @@ func (w *writing) checkDeletable(dir *node) error {
 	}
 	for _, e := range dir.entries {
 		name := storage.Base(e.Path)
-		if _, isKey := parseKey(name); e.Dir && (isKey && !isHidden(name, true) && !isLink(e.Path) || storage.IsStage(name)) {
+		if _, isKey := parseKey(name); e.Dir && (isKey && !isHidden(name, true) && !isLink(e.Path) || storage.IsStage(name) || strings.HasPrefix(name, doneDir(""))) {
 			continue
 		}
 		if !isDebris(e) && !isParquet(w.ctx, e) {

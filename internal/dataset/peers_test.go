@@ -54,7 +54,7 @@ os.chmod("slow", 0o755)
 killed = []
 def kill_midway(worker):
     def wait():
-        while len(glob.glob("set/_inlay-done-*")) < 4: time.sleep(0.01)
+        while len(glob.glob("set/_inlay-done-*/*")) < 4: time.sleep(0.01)
         killed.append(worker())
         os.kill(killed[0], signal.SIGKILL)
     threading.Thread(target=wait, daemon=True).start()

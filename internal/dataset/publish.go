@@ -133,10 +133,16 @@ func (w *writing) clear(ctx context.Context, dir *node) error {
 	if err := d.remove(ctx, w.outgoing(ctx, d)); err != nil {
 		return err
 	}
-	if dir != w.root && !storage.IsURL(dir.Path) {
-		_ = storage.Remove(ctx, dir.Path) // It stays unless it is empty.
+	if dir != w.root {
+		removeIfEmpty(ctx, dir.Path)
 	}
 	return nil
+}
+
+func removeIfEmpty(ctx context.Context, dir string) {
+	if !storage.IsURL(dir) { // An object store has no directories.
+		_ = storage.Remove(ctx, dir)
+	}
 }
 
 // outgoing lists what an overwrite deletes in a directory. That is what is there now: a

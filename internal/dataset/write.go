@@ -53,7 +53,7 @@ type WriteOptions struct {
 	// Sources are files that an overwrite must not delete.
 	Sources []string
 	// Stem, if set, starts the names of the files, which replace any of the same name.
-	// A write that is repeated then leaves its rows once.
+	// A write that is repeated then leaves its rows once. The directory is not listed: see CheckNew.
 	Stem string
 }
 
