@@ -54,7 +54,7 @@ func (c *sqlCommand) run(ctx context.Context, query string, paths []string) erro
 }
 
 func (c *sqlCommand) query(ctx context.Context, space *workspace.Workspace, query string, paths []string) error {
-	opts := sql.Options{Workspace: space, Limit: c.memory, Resources: c.resources()}
+	opts := sql.Options{Workspace: space, Limit: c.memory, Final: true, Resources: c.resources()}
 	var namer sql.Namer
 	for _, path := range paths {
 		opts.Tables = append(opts.Tables, namer.Table(workspace.RecipeOf(c.read, path)))

@@ -25,6 +25,8 @@ type Options struct {
 	Confined bool
 	// Limit is the memory that DuckDB may use, in bytes; 0 leaves its default.
 	Limit int64
+	// Final says that the process ends after the query, which saves closing the database.
+	Final bool
 	inlay.Resources
 }
 
@@ -35,7 +37,9 @@ func Run(ctx context.Context, query string, opts Options, use func(inlay.Source)
 		return err
 	}
 	c := &catalog{Options: opts, relations: map[int]*relation{}}
-	config := duck.Config{Threads: opts.Threads, Memory: opts.Limit, SpillDir: opts.Workspace.NewPath(""), Confined: opts.Confined}
+	config := duck.Config{
+		Threads: opts.Threads, Memory: opts.Limit, SpillDir: opts.Workspace.NewPath(""), Confined: opts.Confined, Final: opts.Final,
+	}
 	unreadable := c.define(work.With(ctx, work.Env(opts.Resources)), query, &config)
 	if err := ctx.Err(); err != nil {
 		return err

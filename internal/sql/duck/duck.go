@@ -18,6 +18,8 @@ type Config struct {
 	Readable []string
 	// Instants names the TIMESTAMP_NS columns that are in UTC, which DuckDB has no type for.
 	Instants []string
+	// Final says that the process ends after the query, and so frees the database faster than closing it would.
+	Final bool
 	// Progress receives the share of the query that is done, when DuckDB can tell.
 	Progress func(fraction float64)
 }

@@ -174,6 +174,19 @@ func TestProgressIsReported(t *testing.T) {
 	}
 }
 
+func TestAConfinedSortSpills(t *testing.T) {
+	config := Config{Confined: true, Threads: 1, Memory: 40 << 20, SpillDir: filepath.Join(t.TempDir(), "spill")}
+	spilled := false
+	err := Query(t.Context(), config, "SELECT range, repeat('x', 100) || range FROM range(600000) ORDER BY hash(range)", func(rows column.Source) error {
+		files, _ := os.ReadDir(config.SpillDir)
+		spilled = len(files) > 0
+		return drain(rows)
+	})
+	if err != nil || !spilled {
+		t.Errorf("spilled: %v, error: %v", spilled, err)
+	}
+}
+
 func TestConfinedQueriesOnlyReadTheirFiles(t *testing.T) {
 	dir := t.TempDir()
 	source, other := filepath.Join(dir, "source.parquet"), filepath.Join(dir, "other.parquet")

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -29,7 +30,7 @@ func Query(ctx context.Context, config Config, query string, use func(column.Sou
 	if err != nil {
 		return err
 	}
-	defer s.close()
+	defer s.release(config)
 	defer s.watch(ctx)()
 
 	err = s.run(strings.Join(setup(config), ";\n"), discard)
@@ -40,6 +41,9 @@ func Query(ctx context.Context, config Config, query string, use func(column.Sou
 		err = s.run(query, func(r *api.Result) error {
 			if api.ResultReturnType(*r) == api.ResultTypeNothing {
 				return discard(r)
+			}
+			if api.ResultStatementType(*r) == api.StatementTypeExplain {
+				return usePlan(r, use)
 			}
 			rows, err := newResult(r, config.Instants)
 			if err != nil {
@@ -90,17 +94,28 @@ func open(config Config) (*session, error) {
 	return s, nil
 }
 
+// release closes the database, unless the process will and no spill file is open, which Windows could not delete.
+func (s *session) release(config Config) {
+	if _, err := os.Stat(config.SpillDir); !config.Final || err == nil {
+		s.close()
+	}
+}
+
 func (s *session) close() {
 	api.Disconnect(&s.conn)
 	api.Close(&s.db)
 }
 
 func setup(config Config) []string {
+	// DuckDB's default is so small that all threads but one wait for the reader.
+	buffer := int64(32 << 20)
+	if config.Memory > 0 {
+		buffer = min(buffer, config.Memory/8)
+	}
 	statements := []string{
 		"SET TimeZone = 'UTC'",
 		"SET parquet_metadata_cache = true",
-		// The default buffer is so small that all threads but one wait for the reader.
-		"SET streaming_buffer_size = '32MB'",
+		fmt.Sprintf("SET streaming_buffer_size = '%dB'", buffer),
 	}
 	if config.Progress != nil {
 		statements = append(statements, "SET enable_progress_bar_print = false", "SET enable_progress_bar = true")
