@@ -2,7 +2,6 @@ package render
 
 import (
 	"slices"
-	"unicode/utf8"
 
 	"github.com/inlay/inlay/internal/column"
 )
@@ -22,7 +21,7 @@ func (s style) stringFiller(f frame) filler {
 	}
 	return func(t *table, values *column.Values) {
 		n, offsets := values.Len(), values.Offsets
-		if n == 0 || values.Size() > maxBulkText || s.json && !allUTF8(values) {
+		if n == 0 || values.Size() > maxBulkText || s.json && !values.ValidUTF8() {
 			portable(t, values)
 			return
 		}
@@ -38,18 +37,6 @@ func (s style) stringFiller(f frame) filler {
 		}
 		t.data = out.out[:out.at-len(f.before)]
 	}
-}
-
-// allUTF8 checks values, of which there are some, as one text that is cut only between characters.
-func allUTF8(values *column.Values) bool {
-	n := values.Len()
-	data := values.Data[:values.Offsets[n]]
-	for _, start := range values.Offsets[:n] {
-		if int(start) < len(data) && !utf8.RuneStart(data[start]) {
-			return false
-		}
-	}
-	return utf8.Valid(data[values.Offsets[0]:])
 }
 
 // fillStrings scans the values as one text, so that those without a special byte cost a move.
