@@ -118,9 +118,9 @@ func doublesPortable(c cells, out []uint64, row int, point byte) (n int, shapes 
 		if uint(whole-1) >= 7 || whole&^1*zero != 0 || whole-zero+scale > 19 {
 			break
 		}
-		if scale < 0 {
+		if scale == -1 {
 			scale = 0
-		} else if scale == 0 || c.at(from+whole) != point {
+		} else if scale <= 0 || c.at(from+whole) != point {
 			break
 		}
 		mantissa := parse.EightDigits(word<<((64-8*whole)&63)) * parse.Pow10[scale]
