@@ -14,7 +14,6 @@ import (
 // chunk is a column chunk with what has been read about it, which the parts of a row group share.
 type chunk struct {
 	parquet.Chunk
-	// dictionary has ID 0 unless every page needs it.
 	dictionary func() (column.Dictionary, error)
 	shared     bool // more than one reader needs the dictionary, so it is kept here
 	outline    func() (outline, error)
@@ -31,13 +30,8 @@ type outline struct {
 
 func newChunk(c parquet.Chunk) *chunk {
 	return &chunk{
-		Chunk: c,
-		dictionary: sync.OnceValues(func() (column.Dictionary, error) {
-			if !c.AllCoded() {
-				return column.Dictionary{}, nil
-			}
-			return c.Dictionary()
-		}),
+		Chunk:      c,
+		dictionary: sync.OnceValues(c.Dictionary),
 		outline: sync.OnceValues(func() (o outline, err error) {
 			if !c.Portable() {
 				return o, nil

@@ -25,7 +25,7 @@ const (
 func (p *Plan) Parts() ([]*Part, error) {
 	shape := layout{Plan: p, tests: p.testedChunks()}
 	for _, c := range shape.tests {
-		c.shared = true
+		c.shared = c.AllCoded() // the plan may have read the dictionary
 	}
 	rowBytes := 1.0
 	for _, leaf := range wantedLeaves(p.span) {
@@ -43,7 +43,7 @@ func (p *Plan) Parts() ([]*Part, error) {
 	if err != nil || cuts == nil {
 		return []*Part{{layout: &shape, stretches: p.stretches, small: small}}, err
 	}
-	for _, c := range shape.wanted {
+	for _, c := range slices.Concat(shape.tests, shape.wanted) {
 		c.shared = true
 	}
 	var parts []*Part

@@ -128,7 +128,7 @@ func (p *Plan) chunkFacts(leaf int, evidence Reason) expr.Facts {
 		p.err = cmp.Or(p.err, err)
 		return may
 	}
-	if evidence == ByDictionary {
+	if evidence == ByDictionary && c.AllCoded() {
 		facts.Entries = func() *column.Values {
 			dictionary, err := c.dictionary()
 			if p.err = cmp.Or(p.err, err); err != nil || dictionary.ID == 0 {
