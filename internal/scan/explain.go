@@ -22,8 +22,6 @@ type GroupPlan struct {
 	filter.Outcome
 }
 
-func (t *Table) remote() bool { return storage.IsURL(t.members[0].name()) }
-
 func groupPlan(u *unit, outcome filter.Outcome) GroupPlan {
 	return GroupPlan{u.member.name(), u.span.RowGroup, u.span.Rows(), outcome}
 }

@@ -25,10 +25,7 @@ func (t *Table) plans(ctx context.Context, units *units, withParts bool) *work.S
 		latest *member
 		tested *adapt.Mapping
 	)
-	ahead := 2 * work.Threads(ctx)
-	if t.remote() {
-		ctx, ahead = work.Waiting(ctx, remoteWidth/2), remoteWidth/2
-	}
+	ctx, ahead := t.lookAhead(ctx)
 	return work.NewStream(ctx, ahead, func(context.Context) (work.Job[*planned], error) {
 		u, err := units.next()
 		if err == nil && u.span.File != nil && u.member != latest {
@@ -68,7 +65,8 @@ func (t *Table) walkMatching(ctx context.Context, to view, keep func(parquet.Spa
 	defer plans.Close()
 	var current *planned
 	serial := work.Serial(ctx)
-	steps := work.NewStream(ctx, 2*work.Threads(ctx)+2, func(context.Context) (_ work.Job[step], err error) {
+	wide, ahead := t.lookAhead(ctx)
+	steps := work.NewStream(wide, ahead, func(context.Context) (_ work.Job[step], err error) {
 		if current == nil || len(current.parts) == 0 {
 			if current, err = plans.Next(); err != nil {
 				return nil, err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/parquet"
+	"github.com/inlay/inlay/internal/storage"
 	"github.com/inlay/inlay/internal/work"
 )
 
@@ -48,11 +49,22 @@ func (t *Table) walkInOrder(ctx context.Context, to view, w window, keep func(pa
 // A larger one has its columns decoded side by side instead.
 const smallSpanBytes = 4 << 20
 
+// lookAhead returns the context and the depth for work on the units that come next.
+// Remote inputs get more workers than there are cores, since those mostly wait.
+func (t *Table) lookAhead(ctx context.Context) (_ context.Context, ahead int) {
+	const waiting = 8
+	if ahead = 2*work.Threads(ctx) + 2; storage.IsURL(t.members[0].name()) && work.Threads(ctx) < waiting {
+		return work.Waiting(ctx, waiting), max(ahead, waiting)
+	}
+	return ctx, ahead
+}
+
 func (t *Table) walkUnits(ctx context.Context, to view, w window, keep func(parquet.Span) bool, visit Visitor) error {
 	units := t.newUnits(ctx, to, w)
 	defer units.close()
 	serial := work.Serial(ctx)
-	prepared := work.NewStream(ctx, 2*work.Threads(ctx)+2, func(context.Context) (work.Job[*unit], error) {
+	wide, ahead := t.lookAhead(ctx)
+	prepared := work.NewStream(wide, ahead, func(context.Context) (work.Job[*unit], error) {
 		u, err := units.next()
 		if err == nil {
 			u.offer(keep)
@@ -94,8 +106,9 @@ func (u *unit) prepare(ctx context.Context) error {
 
 // decodedSize estimates the memory that a span's row group takes as batches.
 func decodedSize(span parquet.Span) (size int64) {
-	for i := range span.File.Meta.RowGroups[span.RowGroup].Columns {
-		chunk := &span.File.Meta.RowGroups[span.RowGroup].Columns[i].MetaData
+	chunks := span.File.Columns(span.RowGroup)
+	for i := range chunks {
+		chunk := &chunks[i].MetaData
 		size += max(chunk.TotalUncompressedSize, 4*chunk.NumValues)
 	}
 	return size
