@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
-	"slices"
 
 	"github.com/inlay/inlay/internal/column"
 )
@@ -192,8 +191,8 @@ func (t *valueTest) markValues(e *Evaluator, v *column.Vector, mask []byte) {
 	}
 	marks, known := e.entries[t.id].Get(v.Dict.ID)
 	if !known {
-		if *marks = (*marks)[:0]; t.id < testsWithTables {
-			*marks = slices.Grow(*marks, shortDictionary)
+		if *marks = (*marks)[:0]; t.id < testsWithTables && cap(*marks) < shortDictionary {
+			*marks = make([]byte, 0, shortDictionary)
 		}
 	}
 	if done := len(*marks); done < v.Dict.Len() {

@@ -26,7 +26,7 @@ func getBuffer(n int) []byte {
 	if first, ok := buffers[class].Get().(*byte); ok {
 		return unsafe.Slice(first, capacity)[:n]
 	}
-	return make([]byte, n, capacity)
+	return allocate(capacity)[:n]
 }
 
 // putBuffer takes back a buffer from getBuffer, or nil.

@@ -28,7 +28,7 @@ func (c Chunk) DecodeDictionary(p *Page) (column.Dictionary, error) {
 		return d, c.inPage(p.Offset, fmt.Errorf("its %d bytes cannot hold %d dictionary entries", size, n))
 	}
 	if t.Physical != column.ByteArray && t.Physical != column.Boolean {
-		data, err := c.decompress(p, func(n int) []byte { return make([]byte, n, n+encoding.Padding) })
+		data, err := c.decompress(p, func(n int) []byte { return allocate(n + encoding.Padding)[:n] })
 		if err == nil {
 			d.Data = data[:least]
 		}
