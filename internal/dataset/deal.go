@@ -67,7 +67,7 @@ func (w *writing) deal(table Table) error {
 	next, stop := iter.Pull2(d.waitingRows(table))
 	defer stop()
 	d.next = next
-	sorting := work.With(w.ctx, work.Env{Threads: work.Threads(w.ctx), Memory: work.Memory(w.ctx) / 3})
+	sorting := work.With(w.ctx, work.Env{Threads: work.Threads(w.ctx), Memory: work.Memory(w.ctx) / 4})
 	return w.writeSorted(sorter.New(sorting, d, numbered, []sorter.Key{{Leaf: len(d.leaves)}}, 0))
 }
 

@@ -76,9 +76,9 @@ func (d *dealer) play(p *partition) error {
 // budget is the memory of all open row groups. The sorter needs some of it once rows wait.
 func (d *dealer) budget() int64 {
 	if d.crowded {
-		return work.Memory(d.ctx) / 6
+		return work.Memory(d.ctx) / 8
 	}
-	return work.Memory(d.ctx) / 3
+	return work.Memory(d.ctx) / 4
 }
 
 func (d *dealer) seated() (n int) {
