@@ -3,6 +3,7 @@ package inlay
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"slices"
@@ -137,7 +138,11 @@ func writeDataset(ctx context.Context, table *scan.Table, dst Dest, layout Datas
 		if err != nil {
 			return 0, err
 		}
-		return d.addTable(ctx, table)
+		rows, err = d.addTable(ctx, table)
+		if mismatch := (*errs.Schema)(nil); errors.As(err, &mismatch) && mismatch.A == dst.name() {
+			mismatch.Advice = "`inlay append --overwrite-partitions --by-name` lets the columns differ; --type COLUMN=TYPE converts one"
+		}
+		return rows, err
 	}
 	err = table.Attempt(ctx, func() error {
 		w := datasetWrite{dir: dst.path, rows: table, source: table, write: o}

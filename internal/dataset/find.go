@@ -9,6 +9,7 @@ import (
 
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/storage"
+	"github.com/inlay/inlay/internal/work"
 )
 
 // File is one file of a table.
@@ -89,7 +90,7 @@ func (f *finder) find(ctx context.Context, sources []string) error {
 	if err != nil {
 		return err
 	}
-	f.keyNamedFiles()
+	f.keyNamedFiles(ctx)
 	f.types.fixed = f.Types
 	// Directories are pruned by types that only their files can confirm, so walk until the types hold.
 	var firsts []*node
@@ -133,15 +134,17 @@ func resolve(ctx context.Context, source string) (*node, error) {
 	return n, err
 }
 
-// keyNamedFiles gives files their directories' keys if they come from several directories,
-// as from a glob that the shell expanded. A file on its own is read as it is.
-func (f *finder) keyNamedFiles() {
-	if !slices.ContainsFunc(f.roots, func(n *node) bool { return n.Dir || storage.Dir(n.Path) != storage.Dir(f.roots[0].Path) }) {
-		return
-	}
+// keyNamedFiles gives files their directories' keys if several are named, as by a glob that
+// the shell expanded. A file on its own is read as it is.
+func (f *finder) keyNamedFiles(ctx context.Context) {
 	for _, n := range f.roots {
-		if !n.Dir {
-			_, n.keys = above(storage.Dir(n.Path))
+		if n.Dir {
+			continue
+		}
+		if keys := OuterKeys(storage.Dir(n.Path)); len(f.roots) > 1 {
+			n.keys = keys
+		} else if len(keys) > 0 {
+			work.Notef(ctx, "a single file is read without its partition keys, such as %s; name its directory to get them", keys[len(keys)-1].Name)
 		}
 	}
 }
