@@ -58,18 +58,24 @@ func membersOf(t reflect.Type, path string) (members []member, err error) {
 	return members, nil
 }
 
-// applyTag reads NAME[,OPTION]. A comma at the end makes all that precedes it the name.
+// applyTag reads NAME[,OPTION…]. A comma at the end makes all that precedes it the name.
 func (m *member) applyTag(tag string) error {
-	name, whole := strings.CutSuffix(tag, ",")
-	var option string
-	if !whole {
-		name, option, _ = strings.Cut(tag, ",")
-	}
-	if name != "" || whole {
+	if name, whole := strings.CutSuffix(tag, ","); whole {
 		m.name = name
+		return nil
 	}
-	if m.optional, m.required = option == "optional", option == "required"; option != "" && !m.optional && !m.required {
-		return errs.Usagef(`field %s: the tag option %q is not optional or required; give a type as inlay:"TYPE", and storage in WriteOptions`, m.path, option)
+	parts := strings.Split(tag, ",")
+	m.name = cmp.Or(parts[0], m.name)
+	for _, option := range parts[1:] {
+		switch option {
+		case "optional":
+			m.optional = true
+		case "required":
+			m.required = true
+		case "list": // parquet-go needs it for what every slice is here.
+		default:
+			return errs.Usagef(`field %s: the tag option %q is not optional or required; give a type as inlay:"TYPE", and storage in WriteOptions`, m.path, option)
+		}
 	}
 	return nil
 }
