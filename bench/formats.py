@@ -120,8 +120,13 @@ class Cases:
 
     def avro_in(self) -> Case:
         def write(path: Path) -> None:
-            blocks = polars.read_parquet(self.parquet).iter_slices(1000)  # Polars makes a block of each chunk.
-            polars.concat(blocks, rechunk=False).write_avro(path, "snappy", name="t")
+            # Polars writes the schema, but only fastavro writes blocks of a usual size.
+            polars.read_parquet(self.parquet, n_rows=1).write_avro(path, name="t")
+            with path.open("rb") as file:
+                schema = fastavro.reader(file).writer_schema
+            batches = pq.ParquetFile(self.parquet).iter_batches()
+            with path.open("wb") as file:
+                fastavro.writer(file, schema, (row for batch in batches for row in batch.to_pylist()), "snappy", sync_interval=64_000)
 
         path = self.input("t.avro", write)
         return Case(path, {"polars": f"pl.read_avro('{path}').write_parquet({self.save})"}, self.rows)

@@ -12,6 +12,7 @@ func TestCodesStayText(t *testing.T) {
 	for _, e := range []example{
 		oneColumn("0042|0917", "string", "same", ""),
 		oneColumn("1|2|3|0042", "string", "same", `"0042" on line 5`),
+		oneColumn("1|007", "int32", "1|7", "zeros in front").with(textin.Options{Types: fieldsFrom(t, "v int32")}),
 		oneColumn("0|0.5|-0.25", "double", "0.0|0.5|-0.25", ""),
 		oneColumn("+4930123456|+14155550100", "string", "same", "may be codes"),
 		oneColumn("+5|-3", "int64", "5|-3", ""),
