@@ -76,11 +76,12 @@ func (l *partLimits) roomBySize(p *part, piece scan.Piece) (rows int64, full boo
 func (l *partLimits) roomForSpan(p *part, piece scan.Piece, free float64) (rows int64, full bool, err error) {
 	group, mapping := &piece.Span.File.Meta.RowGroups[piece.Span.RowGroup], piece.Span.Map
 	var stored, dictionaries float64
-	for leaf := range group.Columns {
+	chunks := piece.Span.File.Columns(piece.Span.RowGroup)
+	for leaf := range chunks {
 		if mapping != nil && !slices.Contains(mapping.Needs(), leaf) {
 			continue
 		}
-		chunk := &group.Columns[leaf].MetaData
+		chunk := &chunks[leaf].MetaData
 		stored += float64(chunk.TotalCompressedSize)
 		if extent, err := piece.Span.File.Chunk(piece.Span.RowGroup, leaf).Extent(); err == nil {
 			dictionaries += float64(max(chunk.DataPageOffset-extent.Offset, 0))

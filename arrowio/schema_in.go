@@ -2,6 +2,7 @@ package arrowio
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -114,6 +115,9 @@ func leafFromArrow(ctx context.Context, f *column.Field, a arrow.Field, t arrow.
 	extension, _ := a.Metadata.GetValue(ipc.ExtensionTypeKeyName)
 	if registered, is := a.Type.(arrow.ExtensionType); is {
 		extension = registered.ExtensionName()
+	}
+	if moment, is := t.(*arrow.TimestampType); is && !slices.Contains([]string{"", "UTC", "Etc/UTC", "+00:00"}, moment.TimeZone) {
+		work.Notef(ctx, "column %q keeps its instants, in UTC, but not its time zone %q", a.Name, moment.TimeZone)
 	}
 	switch duration, isDuration := t.(*arrow.DurationType); {
 	case f.Type.Logical == column.Null:

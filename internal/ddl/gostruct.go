@@ -26,7 +26,11 @@ func goMembers(fields []*column.Field) string {
 			name = base + strconv.Itoa(n)
 		}
 		taken[name] = true
-		tag := "parquet:" + strconv.Quote(f.Name)
+		tag := f.Name
+		if tag == "" || tag == "-" || strings.Contains(tag, ",") {
+			tag += "," // Otherwise these would read as options.
+		}
+		tag = "parquet:" + strconv.Quote(tag)
 		if strconv.CanBackquote(tag) {
 			tag = "`" + tag + "`"
 		} else {

@@ -124,7 +124,7 @@ func (t *Table) openFile(m *member) (err error) {
 }
 
 func (m *member) openParquet() (err error) {
-	if m.parquet, err = parquet.Open(m.File); err != nil {
+	if m.parquet, err = parquet.OpenLean(m.File); err != nil {
 		return err
 	}
 	m.schema, m.settled = m.parquet.Schema, true
@@ -136,9 +136,7 @@ func (m *member) openParquet() (err error) {
 func (t *Table) openSource(m *member, fixed []*column.Field) (err error) {
 	defer m.parked.park()
 	options := t.options.Text
-	if options.Delimiter == "" {
-		options.Delimiter = m.Format.Delimiter
-	}
+	options.ImpliedDelimiter = m.Format.Delimiter
 	if fixed = slices.Concat(t.options.Hints, fixed); len(fixed) > 0 {
 		options.Types, options.Exact = slices.Concat(options.Types, fixed), true
 	}
@@ -165,7 +163,7 @@ func (m *member) reopenParquet(ctx context.Context, a *account) (_ *parquet.File
 	if err != nil {
 		return nil, nil, err
 	}
-	f, err := parquet.Open(a.meter(file))
+	f, err := parquet.OpenLean(a.meter(file))
 	if err == nil && !f.Schema.Equal(m.schema) {
 		err = &storage.Error{Action: "read", Path: m.name(), Err: storage.ErrChanged}
 	}
