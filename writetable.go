@@ -11,6 +11,9 @@ import (
 
 // writeTable writes all of a table to one output, and returns the number of rows.
 func writeTable(ctx context.Context, table *scan.Table, dst Dest, o WriteOptions) (rows int64, err error) {
+	if err := table.CheckNotBadRows(dst.path); err != nil {
+		return 0, err
+	}
 	if dst.stream != nil {
 		// Nothing can be taken back from a stream, so the types must be final first.
 		if err := table.Settle(ctx); err != nil {

@@ -28,6 +28,7 @@ type app struct {
 	memory      int64 // 0 unless --memory was given
 	container   int64 // the memory limit of our cgroup, or 0
 	progress    *progress
+	notes       notes
 }
 
 // The groups under which help lists the commands.
@@ -54,6 +55,7 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	root.SetArgs(args)
 	err := work.Guard(func() error { return root.ExecuteContext(ctx) })
 	a.progress.stop()
+	a.noteRepeats()
 	var bug *work.Bug
 	switch {
 	case err == nil, errors.Is(err, syscall.EPIPE):
@@ -137,7 +139,7 @@ func (a *app) source(args ...string) inlay.Source {
 // dest turns an argument into an output, with - as standard output.
 func (a *app) dest(arg string) inlay.Dest {
 	if arg == "-" {
-		return inlay.ToWriter(a.stdout)
+		return inlay.ToWriter(a.rowStream())
 	}
 	return inlay.ToFile(arg)
 }
@@ -154,7 +156,7 @@ func (a *app) resources() inlay.Resources {
 	if a.progress != nil {
 		r.Progress = a.progress.add
 	}
-	r.Note = func(note string) { a.report("inlay: note: " + note) }
+	r.Note = a.note
 	return r
 }
 
@@ -186,7 +188,7 @@ func (a *app) print(result any, text func(w io.Writer)) error {
 // summarise is print for a command whose result is a file. --quiet drops the text,
 // and an output on standard output is not followed by anything.
 func (a *app) summarise(dest string, result any, text func(w io.Writer)) error {
-	if dest == "-" || a.quiet && !a.json {
+	if dest == "-" || dest == "/dev/stdout" || a.quiet && !a.json {
 		return nil
 	}
 	return a.print(result, text)

@@ -70,6 +70,9 @@ func writeFlags(cmd *cobra.Command, o *inlay.WriteOptions) {
 func storageFlags(cmd *cobra.Command, o *inlay.WriteOptions) {
 	flags := cmd.Flags()
 	flags.Var(eachItem(func(text string) error {
+		if first, rest, found := strings.Cut(text, ","); found && isCodec(first) {
+			o.Compression, text = first, strings.TrimSpace(rest)
+		}
 		if !strings.Contains(text, "=") {
 			o.Compression = text
 			return nil
@@ -82,8 +85,15 @@ func storageFlags(cmd *cobra.Command, o *inlay.WriteOptions) {
 	flags.Var(sizeFlag(&o.PageSize), "page-size", "cut pages at `SIZE` before compression")
 	flags.Var(countFlag(1, func(n int64) { o.PageVersion = int(n) }), "page-version", "write data pages of version `N`, 1 or 2 (default 1)")
 	flags.Var(pairFlag(&o.Meta, "KEY=VALUE"), "meta", "add `KEY=VALUE` to the footer")
-	completeWith(cmd, "compression", "none", "snappy", "gzip", "brotli", "zstd", "lz4")
+	completeWith(cmd, "compression", codecs...)
 	completeColumns(cmd, "bloom", "encoding")
+}
+
+var codecs = []string{"none", "snappy", "gzip", "brotli", "zstd", "lz4"}
+
+func isCodec(text string) bool {
+	name, _, _ := strings.Cut(text, ":")
+	return slices.Contains(codecs, name)
 }
 
 func completeWith(cmd *cobra.Command, flag string, choices ...string) {

@@ -91,7 +91,7 @@ func (a *app) printRows(ctx context.Context, src inlay.Source, read inlay.ReadOp
 	case format == "table" || format == "" && isTerminal(a.stdout):
 		return a.printGrid(inlay.Rows(ctx, src, inlay.RowsOptions{Read: read, Resources: resources}))
 	}
-	return convert(a.stdout, format)
+	return convert(a.rowStream(), format)
 }
 
 // prefixed writes its prefix with the first bytes, so that an early error leaves the stream empty.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,6 +13,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
+
+	"github.com/inlay/inlay/internal/formats"
 )
 
 // newOutput buffers a stream and keeps its first error for Flush, so that printing needs no checks.
@@ -49,6 +52,28 @@ func (a *app) shown(text string) string {
 		return escape(text)
 	}
 	return text
+}
+
+// rowStream is standard output for rows in any format. On a terminal it refuses a binary one.
+func (a *app) rowStream() io.Writer {
+	if isTerminal(a.stdout) {
+		return &textOnly{Writer: a.stdout}
+	}
+	return a.stdout
+}
+
+// textOnly fails if its first bytes are those of a binary format, or compressed.
+type textOnly struct {
+	io.Writer
+	begun bool
+}
+
+func (w *textOnly) Write(data []byte) (int, error) {
+	if !w.begun && formats.IsBinary(data) {
+		return 0, errors.New("the output is not text, and would garble the terminal; redirect it, or name a file")
+	}
+	w.begun = w.begun || len(data) > 0
+	return w.Writer.Write(data)
 }
 
 // The styles of text, as parameters of the SGR escape sequence.

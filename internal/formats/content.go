@@ -9,7 +9,7 @@ import (
 func OfContent(start []byte, named *Format) *Format {
 	for _, f := range known {
 		for _, magic := range f.Magics {
-			if bytes.HasPrefix(start, []byte(magic)) && (named == nil || !looksLikeText(start)) {
+			if bytes.HasPrefix(start, []byte(magic)) && (!looksLikeText(start) || named == nil && len(start) == len(magic)) {
 				return f
 			}
 		}
@@ -17,7 +17,12 @@ func OfContent(start []byte, named *Format) *Format {
 	return named
 }
 
-// looksLikeText keeps a CSV file whose first column is named PAR1 from being taken for Parquet.
+// IsBinary reports whether bytes start a binary format, or text compressed with gzip or zstd.
+func IsBinary(start []byte) bool {
+	return OfContent(start, nil) != nil || bytes.HasPrefix(start, []byte("\x1f\x8b")) || bytes.HasPrefix(start, []byte("\x28\xb5\x2f\xfd"))
+}
+
+// looksLikeText keeps a CSV file whose first column is named PARENT from being taken for Parquet.
 func looksLikeText(start []byte) bool {
 	return !bytes.ContainsFunc(start, func(r rune) bool { return r < ' ' && r != '\t' && r != '\n' && r != '\r' })
 }
@@ -26,7 +31,7 @@ func looksLikeText(start []byte) bool {
 func OfText(start []byte) *Format {
 	start = bytes.TrimLeft(start, "\ufeff \t\r\n")
 	if rest, isArray := bytes.CutPrefix(start, []byte("[")); isArray {
-		if start = bytes.TrimLeft(rest, " \t\r\n"); len(start) == 0 || start[0] == ']' {
+		if start = bytes.TrimLeft(rest, " \t\r\n"); len(start) == 0 || bytes.ContainsAny(start[:1], `[]"`) {
 			return JSON
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/storage"
 	"github.com/inlay/inlay/internal/work"
 )
@@ -37,11 +38,24 @@ func (l *badRowLog) add(path string, line int64, raw []byte, cause error) error 
 	return err
 }
 
+// CheckNotBadRows refuses an input or an output that is also the file of bad rows.
+func (t *Table) CheckNotBadRows(path string) error {
+	if bad := t.options.BadRows.Path; bad != "" && storage.SamePlace(bad, path) {
+		return errs.Usagef("--bad-rows names %s, which this command also reads or writes; give the bad rows a file of their own", storage.Redact(bad))
+	}
+	return nil
+}
+
 // loggingBadRows runs a walk, and publishes its bad rows if it succeeds.
 func (t *Table) loggingBadRows(ctx context.Context, walk func() error) error {
 	file := &t.options.BadRows
 	if file.Path == "" {
 		return walk()
+	}
+	for _, m := range t.members {
+		if err := t.CheckNotBadRows(m.name()); err != nil {
+			return err
+		}
 	}
 	// A stream that is told to stop still hands in the rows that it has set aside.
 	out, err := storage.Create(context.WithoutCancel(ctx), file.Path, file.Overwrite)

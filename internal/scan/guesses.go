@@ -6,24 +6,55 @@ import (
 
 	"github.com/inlay/inlay/internal/adapt"
 	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/csv"
+	"github.com/inlay/inlay/internal/json"
 )
 
 // reconcileGuesses gives the text inputs of a table the types that they would have as one input,
 // or those of a typed input beside them. Their text is parsed anew, because a cast
 // could not give back the 1.50 that was guessed to be a number.
 func (t *Table) reconcileGuesses(ctx context.Context) error {
-	if len(t.members) == 1 || len(t.misguessed()) == 0 {
+	if len(t.members) == 1 || len(t.misguessed()) == 0 && !csv.Disagree(t.textSources()) {
 		return nil
 	}
-	if err := t.settleMembers(ctx); err != nil {
+	if err := t.settleTogether(ctx); err != nil {
 		return err
 	}
-	for m, fields := range t.misguessed() {
+	wrong := t.misguessed()
+	for m, fields := range wrong {
 		if err := t.openSource(m, fields); err != nil {
 			return err
 		}
 	}
-	return t.settleMembers(ctx)
+	if len(wrong) == 0 {
+		return nil
+	}
+	return t.settleTogether(ctx)
+}
+
+// settleTogether settles the members, and lets those of one format pool what they have seen.
+func (t *Table) settleTogether(ctx context.Context) error {
+	if err := t.settleMembers(ctx); err != nil {
+		return err
+	}
+	sources := t.textSources()
+	csv.Agree(ctx, sources)
+	err := json.Agree(ctx, sources)
+	for _, m := range t.members {
+		if m.guessed() {
+			m.schema = m.Source.Schema()
+		}
+	}
+	return err
+}
+
+func (t *Table) textSources() (sources []column.Source) {
+	for _, m := range t.members {
+		if m.guessed() {
+			sources = append(sources, m.Source)
+		}
+	}
+	return sources
 }
 
 // misguessed returns, for each text input that needs them, the fields to parse it as.
@@ -46,7 +77,9 @@ func (t *Table) misguessed() map[*member][]*column.Field {
 	for _, m := range t.members {
 		for _, f := range m.schema.Fields {
 			want := guessed[f.Name]
-			if other := typed[f.Name]; other != nil && want != nil && (t.options.Strict || widen(other, want) == nil) {
+			// Codes such as 007 would parse as numbers, and lose their zeros.
+			other := typed[f.Name]
+			if other != nil && want != nil && (t.options.Strict || widen(other, want) == nil) && (!isNumber(other) || !csv.HasWords(m.Source, f.Name)) {
 				want = other
 			}
 			// Outside a strict table, NULLs and missing members need no parsing.
@@ -63,6 +96,10 @@ func (t *Table) hasFixedType(m *member, f *column.Field) bool {
 		named, _ := m.schema.Lookup(fixed.Name)
 		return named == f
 	})
+}
+
+func isNumber(f *column.Field) bool {
+	return f.Kind == column.Leaf && (f.Type.IsInteger() || f.Type.IsFloat() || f.Type.Logical == column.Decimal)
 }
 
 func isNull(f *column.Field) bool { return f.Type.Logical == column.Null }

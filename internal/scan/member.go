@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -56,10 +55,14 @@ func (t *Table) open(m *member) (err error) {
 		return err
 	case m.Format == formats.Parquet:
 		return m.openParquet()
-	case m.Format.OpenText != nil && m.File != nil:
-		if m.text, err = textin.FromFile(m.File, t.options.Charset); err != nil {
-			return err
-		}
+	case m.File != nil && (m.Format == nil || m.Format.OpenText != nil):
+		m.text, err = textin.FromFile(m.File, t.options.Charset)
+	}
+	if err == nil && m.Format == nil {
+		m.Format, err = formatOfText(t.ctx, m.text)
+	}
+	if err != nil {
+		return err
 	}
 	return t.openSource(m, nil)
 }
@@ -71,24 +74,6 @@ func (t *Table) namedFormat(m *member) (*formats.Format, error) {
 	}
 	f, _ := formats.OfPath(m.name())
 	return f, nil
-}
-
-func (t *Table) openStream(m *member) (err error) {
-	stream := bufio.NewReader(m.Stream)
-	if t.options.From == "" {
-		// A live producer may have sent no more than this, so ask for one read only.
-		_, _ = stream.Peek(1)
-		start, _ := stream.Peek(stream.Buffered())
-		if m.Format = formats.OfContent(start, m.Format); m.Format == nil {
-			m.Format = formats.OfText(start)
-		}
-	}
-	if m.Format.OpenText == nil {
-		m.File, err = storage.Spool(t.ctx, m.name(), stream)
-		return err
-	}
-	m.text, m.release, err = textin.FromPipe(t.ctx, m.name(), stream, t.options.Charset, t.options.Text.Live)
-	return err
 }
 
 func (t *Table) openFile(m *member) (err error) {
@@ -104,15 +89,13 @@ func (t *Table) openFile(m *member) (err error) {
 		m.Format = formats.Parquet // a remote file's tail has been fetched, and its start would cost a request
 	}
 	if t.options.From == "" && m.Format != formats.Parquet {
-		start := make([]byte, min(info.Size, 512))
+		start := make([]byte, min(info.Size, startBytes))
 		if err := storage.ReadFull(t.account.meter(m.File), start, 0); err != nil {
 			return err
 		}
-		if m.Format = formats.OfContent(start, m.Format); m.Format == nil && !m.reopens {
-			m.Format = formats.OfText(start)
-		}
+		m.Format = formats.OfContent(start, m.Format)
 	}
-	if m.Format == nil {
+	if m.Format == nil && m.reopens {
 		return &errs.Data{Path: m.name(), Err: errors.New("not a Parquet file, and its name gives no other format; name one with --from")}
 	}
 	if m.Format != formats.Parquet && m.reopens {

@@ -69,7 +69,7 @@ func (t *Table) survey(inputs []Input) error {
 	for _, input := range inputs {
 		t.members = append(t.members, &member{Input: input})
 	}
-	opened := eachMember(t.ctx, t.members, func(m *member) (*member, error) { return m, t.open(m) })
+	opened := eachMember(t.ctx, t.members, func(m *member) (*member, error) { return m, t.openUntilCancelled(m) })
 	defer opened.Close()
 	var (
 		schemas             []*column.Schema
