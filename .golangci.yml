@@ -61,6 +61,7 @@ linters:
           deny:
             - pkg: github.com/inlay/inlay/internal/sql
             - pkg: github.com/inlay/inlay/internal/web
+            - pkg: github.com/inlay/inlay/internal/workspace
             - pkg: github.com/inlay/inlay/internal/cli
             - pkg: github.com/inlay/inlay$
         clients:

@@ -16,7 +16,7 @@ func TestTranscriptsInTheManual(t *testing.T) {
 		t.Skip("there is no sh")
 	}
 	blocks, prompts := regexp.MustCompile("(?s)```console\n(.*?)```"), regexp.MustCompile(`(?m)^\$ `)
-	for _, page := range []string{"README.md", "docs/recipes.md"} {
+	for _, page := range []string{"README.md", "docs/recipes.md", "docs/describe-and-diff.md"} {
 		text, err := os.ReadFile(filepath.Join("../..", page))
 		if err != nil {
 			t.Fatal(err)

@@ -48,6 +48,9 @@ func (c *sqlCommand) run(ctx context.Context, query string, paths []string) erro
 	if err := sql.Available(); err != nil {
 		return err
 	}
+	if c.read.Text.BadRows != "" && len(paths) > 1 {
+		return errors.New("--bad-rows takes one source here, as each table is read apart; name the files with one glob, or convert them first")
+	}
 	return c.inWorkspace(ctx, paths, func(ctx context.Context, space *workspace.Workspace, paths []string) error {
 		return c.query(ctx, space, query, paths)
 	})

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/inlay/inlay/internal/dataset"
 	"github.com/inlay/inlay/internal/sql/duck"
 	"github.com/inlay/inlay/internal/work"
 	"github.com/inlay/inlay/internal/workspace"
@@ -45,6 +46,21 @@ func (c *catalog) define(ctx context.Context, query string, config *duck.Config)
 		view(AllTables, func() (*relation, error) { return c.all(ctx) })
 	}
 	return unreadable
+}
+
+// checkUnused reports a source of the command that is not there, though its query did not need it.
+func (c *catalog) checkUnused(ctx context.Context) error {
+	for i, table := range c.Tables {
+		if c.relations[i] != nil || !c.Final {
+			continue
+		}
+		listing, err := dataset.Find(ctx, table.Paths, dataset.FindOptions{})
+		if err != nil {
+			return err
+		}
+		listing.Close()
+	}
+	return nil
 }
 
 func (c *catalog) size() (size int64) {

@@ -55,7 +55,7 @@ func inPlace(ctx context.Context, paths []string) *relation {
 	err = work.Each(ctx, len(files), func(_, i int) error {
 		files[i].File = listing.Files[i]
 		return withFooter(ctx, files[i].Path, func(f *parquet.File) (err error) {
-			if f.Meta.NumRows != f.NumRows || f.ShortChunkSizes() { // Old writers' faults, which a copy mends.
+			if f.Meta.NumRows != f.NumRows || f.ShortChunkSizes() || slices.ContainsFunc(f.Meta.Schema, oldInstant) { // A copy mends these.
 				return errNeedsCopy
 			}
 			files[i].survey(f)
@@ -71,6 +71,12 @@ func inPlace(ctx context.Context, paths []string) *relation {
 		return nil
 	}
 	return unite(files)
+}
+
+// oldInstant reports a timestamp with only the old annotation, which means UTC but which DuckDB reads as local.
+func oldInstant(e format.SchemaElement) bool {
+	return e.LogicalType == format.LogicalType{} &&
+		(e.ConvertedType == format.Some(format.ConvertedTimestampMillis) || e.ConvertedType == format.Some(format.ConvertedTimestampMicros))
 }
 
 func withFooter(ctx context.Context, path string, use func(*parquet.File) error) error {

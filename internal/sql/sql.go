@@ -44,6 +44,9 @@ func Run(ctx context.Context, query string, opts Options, use func(inlay.Source)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	if err := c.checkUnused(ctx); err != nil {
+		return err
+	}
 	config.Progress = progressOver(c.size(), opts.Progress)
 
 	err := duck.Query(ctx, config, query, func(rows column.Source) error { return use(inlay.FromTable("query", rows)) })

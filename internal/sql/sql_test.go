@@ -3,10 +3,14 @@ package sql
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/inlay/inlay"
+	"github.com/inlay/inlay/internal/parquet"
+	"github.com/inlay/inlay/internal/parquet/format"
+	"github.com/inlay/inlay/internal/storage"
 	"github.com/inlay/inlay/internal/testenv"
 	"github.com/inlay/inlay/internal/workspace"
 )
@@ -161,5 +165,21 @@ func TestOtherWritersFiles(t *testing.T) {
 		if err != nil || got != want {
 			t.Errorf("%s gave %v:\n%s\nwant:\n%s", name, err, got, want)
 		}
+	}
+}
+
+func TestAnInstantWithOnlyTheOldAnnotationStaysOne(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "old.parquet")
+	store(t, path, "at\n2020-01-02T03:04:05Z\n", inlay.ConvertOptions{})
+	data, err := os.ReadFile(path)
+	must(t, err)
+	f, err := parquet.Open(storage.FromBytes(path, data))
+	must(t, err)
+	meta := *f.Meta
+	meta.Schema = slices.Clone(meta.Schema)
+	meta.Schema[1].LogicalType = format.LogicalType{}
+	must(t, os.WriteFile(path, parquet.AppendFooter(slices.Clone(data[:f.FooterOffset]), &meta), 0o600))
+	if rows, _, err := run(t, "FROM old", path); err != nil || rows != `{"at":"2020-01-02T03:04:05Z"}`+"\n" {
+		t.Errorf("got %q, %v", rows, err)
 	}
 }

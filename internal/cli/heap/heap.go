@@ -1,0 +1,44 @@
+// Package heap tunes the garbage collector for the program, unless GOGC or GOMEMLIMIT is set.
+// It imports almost nothing, so that it is initialised before the libraries that allocate as they start.
+package heap
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+)
+
+var tunedByUser = os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != ""
+
+func init() {
+	if !tunedByUser {
+		// Small jobs end before a first collection at 48 MB, and would only lose time to an earlier one.
+		debug.SetGCPercent(1200)
+	}
+}
+
+var once sync.Once
+
+// KeepNear keeps the process near a budget. Left alone, the collector lets the heap
+// grow to twice what is live, and pooled buffers count as live.
+func KeepNear(budget int64) {
+	if tunedByUser {
+		return
+	}
+	once.Do(func() {
+		floor := max(budget*85/100, 64<<20)
+		debug.SetMemoryLimit(floor)
+		// A job that needs more, such as one with a huge footer, must not collect without pause.
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		var afterCollection func(struct{})
+		afterCollection = func(struct{}) {
+			debug.SetGCPercent(100)
+			metrics.Read(live)
+			debug.SetMemoryLimit(max(floor, int64(live[0].Value.Uint64())*13/10))
+			runtime.AddCleanup(new([32]byte), afterCollection, struct{}{})
+		}
+		runtime.AddCleanup(new([32]byte), afterCollection, struct{}{})
+	})
+}
