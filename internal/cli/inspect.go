@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -54,7 +55,7 @@ and shows which columns take the space. --row-group, --column and --pages go dee
 	flags.Var(countFlag(0, func(n int64) { opts.RowGroup = new(int(n)) }), "row-group", "show the chunks of row group `N`, counted from 0")
 	flags.StringVar(&opts.Column, "column", "", "show the chunks of column `C`")
 	flags.BoolVar(&opts.Pages, "pages", false, "show pages, and check their CRCs")
-	flags.BoolVar(&all, "all", false, "show every column, row group and metadata entry")
+	flags.BoolVar(&all, "all", false, "show every column, file, row group and metadata entry")
 	flags.StringVarP(&opts.Where, "where", "w", "", "mark the row groups that `EXPR` would skip")
 	completeColumns(cmd, "column")
 	return cmd
@@ -82,6 +83,10 @@ func (a *app) printLayout(w io.Writer, r *inlay.InspectResult, all bool) {
 	a.table(w, nil, "", layoutFacts(r))
 	fmt.Fprintln(w)
 	a.printColumnSizes(w, r, all)
+	if len(r.Files) > 1 {
+		fmt.Fprintln(w)
+		a.printFileLayouts(w, r.Files, all)
+	}
 	if len(r.RowGroups) > 0 {
 		fmt.Fprintln(w)
 		a.printRowGroups(w, r)
@@ -158,6 +163,24 @@ func (a *app) printColumnSizes(w io.Writer, r *inlay.InspectResult, all bool) {
 	if hidden := len(r.Columns) - len(columns); hidden > 0 {
 		fmt.Fprintln(w, a.styled(styleDim, fmt.Sprintf("… and %s with %s (%s); --all shows them",
 			plural(hidden, "smaller column"), size(hiddenBytes), percent(hiddenBytes, r.DataBytes))))
+	}
+}
+
+func (a *app) printFileLayouts(w io.Writer, files []inlay.FileLayout, all bool) {
+	const screenFiles = 6
+	var shown []inlay.FileInfo
+	for _, f := range files {
+		if len(shown) == screenFiles && !all {
+			break
+		}
+		info := inlay.FileInfo{Path: f.Path, SizeBytes: f.SizeBytes, NumRows: &f.NumRows}
+		for _, name := range slices.Sorted(maps.Keys(f.Partition)) {
+			info.Partition = append(info.Partition, inlay.PartitionKey{Name: name, Value: f.Partition[name]})
+		}
+		shown = append(shown, info)
+	}
+	if a.printFiles(w, shown); len(shown) < len(files) {
+		fmt.Fprintln(w, a.styled(styleDim, "… and "+plural(len(files)-len(shown), "more file")+"; --all shows them"))
 	}
 }
 
