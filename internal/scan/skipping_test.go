@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -21,6 +23,7 @@ import (
 	"github.com/inlay/inlay/internal/parse"
 	"github.com/inlay/inlay/internal/storage"
 	_ "github.com/inlay/inlay/internal/storage/remote" // http:// URLs
+	"github.com/inlay/inlay/internal/testenv"
 )
 
 // storeColumn writes a file of one column without a dictionary. An empty cell is NULL.
@@ -197,6 +200,34 @@ func TestRemoteFiles(t *testing.T) {
 		table.Close()
 		if requests.Load() > int64(most.requests) || sent.Load() > int64(most.bytes) {
 			t.Errorf("%s: %d requests for %d of %d bytes", where, requests.Load(), sent.Load(), len(file))
+		}
+	}
+}
+
+func TestFirstRowsReadLittleOfADictionary(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "t")
+	testenv.Python(t, `
+import sys, numpy as np, pyarrow as pa, pyarrow.parquet as pq
+n = 100_000
+noise = np.random.default_rng(1).random(n)
+text = pa.array(noise).cast(pa.string())
+table = pa.table({"a": noise, "b": pa.array(noise + 1, mask=noise < 0.3), "text": text, "c": noise + 2, "d": noise + 3,
+                  "list": pa.ListArray.from_arrays(np.arange(n + 1) // 3 * 3, noise)})
+pq.write_table(table, sys.argv[1] + "0")
+pq.write_table(table, sys.argv[1] + "1", write_page_checksum=True)
+backwards = pa.DictionaryArray.from_arrays(np.arange(20_000, dtype="i4")[::-1].repeat(5), text[:20_000])
+pq.write_table(table.append_column("backwards", backwards), sys.argv[1] + "2", compression="zstd")`, path)
+	for i := range 3 {
+		file, err := os.ReadFile(fmt.Sprint(path, i))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var last string
+		got := rowsWhere(t, Options{Limit: new(int64(20)), Explain: func(line string) { last = line }}, file)
+		columntest.Equal(t, got, rowsWhere(t, Options{Limit: new(int64(2000))}, file)[:20])
+		var read int
+		if _, err := fmt.Sscanf(last, "bytes read: %d", &read); err != nil || i == 0 && read > len(file)/10 {
+			t.Error(last, err)
 		}
 	}
 }

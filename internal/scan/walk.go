@@ -122,6 +122,11 @@ func (u *unit) deliver(ctx context.Context, to view, visit Visitor) error {
 	case u.decoded:
 		rows = column.ReaderOf(u.batches...)
 	case u.span.File != nil:
+		if !storage.IsURL(u.member.name()) { // its many small reads would each be a request
+			if head := u.span.Head(ctx); head != nil {
+				return visit(Piece{Batch: head})
+			}
+		}
 		rows = u.span.Reader(ctx)
 	default:
 		defer u.member.parked.park()
