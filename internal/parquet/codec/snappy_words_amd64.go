@@ -29,7 +29,7 @@ type wordSearch struct {
 	d, s    int // the next byte of the block, and the next value
 	pending int // the first byte that the block does not have yet
 	// long and short hold the last positions of 6 and of 4 low bytes, modulo 64 KiB.
-	long, short [1 << 13]uint16
+	long, short [1 << 13]uint16 //nolint:unused // The kernel uses them.
 }
 
 // longestWordLiteral is how many bytes the kernel moves for each literal.
