@@ -72,7 +72,7 @@ func (e *encoder) openBytes() int {
 func (e *encoder) step(v *column.Vector, at column.Position) column.Position {
 	n := min(pageEntries-e.open.Len, v.Len-at.Entry)
 	if room := e.pageBytes - e.openBytes(); e.coded {
-		n = min(n, nextTrial(e.values)-e.values, 8*room/bitWidth(e.dictionary.count-1)+1)
+		n = min(n, e.nextTrial(e.values)-e.values, 8*room/bitWidth(e.dictionary.count-1)+1)
 	} else {
 		n = min(n, valuesWithin(v, at.Value, n, room))
 	}
@@ -134,7 +134,7 @@ func (e *encoder) addIndices(v *column.Vector) {
 		return
 	}
 	var out []int32
-	e.open.Index, out = extend(towards(e.open.Index, n, min(pageEntries, e.pageBytes/2)), n)
+	e.open.Index, out = extend(towards(e.open.Index, n, min(pageEntries, e.pageBytes/4)), n)
 	e.dictionary.encode(out, v)
 	e.values += n
 }
@@ -159,7 +159,7 @@ func (e *encoder) addValues(v *column.Vector) {
 // outgrown reports whether the dictionary is full, or has shown that it will not pay.
 func (e *encoder) outgrown() bool {
 	d := &e.dictionary
-	return d.size() > e.dictionaryBytes || e.encoding == Auto && hopeless(d.count, e.values, d.values.Width)
+	return d.size() > e.dictionaryBytes || e.encoding == Auto && e.hopeless(d.count, e.values)
 }
 
 // dropDictionary sends the rest of the chunk to PLAIN pages, and with it the open page if
@@ -182,8 +182,7 @@ func (e *encoder) dropDictionary() {
 
 // seal ends a full page. The first one is the last chance to do without a dictionary page.
 func (e *encoder) seal() {
-	if e.coded && !e.codedPage && e.encoding == Auto && e.open.Len >= pageEntries &&
-		crowded(e.dictionary.count, e.values, e.dictionary.values.Width) {
+	if e.coded && !e.codedPage && e.encoding == Auto && e.open.Len >= pageEntries && e.crowded(e.dictionary.count, e.values) {
 		e.dropDictionary()
 		return
 	}

@@ -192,3 +192,18 @@ func TestNarrowedDoublesKeepTheirExtremes(t *testing.T) {
 		}
 	}
 }
+
+func TestExtremesOfEveryFixedWidth(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 7))
+	for round := range 2000 {
+		o := orderOf(column.Type{Physical: column.FixedLenByteArray, Length: round%20 + 1, Logical: pick(rng, column.None, column.Decimal)})
+		each := make([][]byte, rng.IntN(9)+1)
+		for i := range each {
+			each[i] = bytes.Repeat([]byte{pick[byte](rng, 0, 0xff)}, o.t.Length)
+			each[i][rng.IntN(o.t.Length)] = pick[byte](rng, 0, 0x7f, 0x80, 0xff)
+		}
+		if b := o.of(valuesOf(o.t, each...)); !bytes.Equal(b.min, slices.MinFunc(each, o.compare)) || !bytes.Equal(b.max, slices.MaxFunc(each, o.compare)) {
+			t.Fatalf("%s: %x have the bounds %x and %x", o.t, each, b.min, b.max)
+		}
+	}
+}

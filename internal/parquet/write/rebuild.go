@@ -11,9 +11,11 @@ import (
 	"github.com/inlay/inlay/internal/parquet/format"
 )
 
-// smallDictionary is the size below which a whole chunk keeps its dictionary, whether or not
+// mayHoldCategories reports whether a dictionary is small enough to be kept whether or not
 // it pays: there is little to gain, and pandas keeps the order of categories in it.
-const smallDictionary = 32 << 10
+func mayHoldCategories(t column.Type, entries, size int) bool {
+	return entries <= 256 || t.Physical == column.ByteArray && size < 32<<10
+}
 
 // piece makes one span's chunk from stored pages. Each is copied, recompressed or, if the span
 // ends inside it or its indices change, encoded again.
@@ -110,7 +112,7 @@ func (c *storedChunk) wasteful() (bool, error) {
 		return false, nil
 	}
 	entries, size := int(c.dictionaryPage.Header.NumValues), int(c.dictionaryPage.Header.UncompressedPageSize)
-	if size < smallDictionary || paysAt(entries, size, int(c.codedEntries)) {
+	if mayHoldCategories(c.Leaf.Type, entries, size) || paysAt(entries, size, int(c.codedEntries)) {
 		return false, nil
 	}
 	err := c.decodeDictionary()
@@ -148,7 +150,7 @@ func (p *piece) trimDictionary(coded []*storedPage) error {
 	}
 	count := column.CountLevel(used, 1)
 	size, prefix := count*all.Size()/all.Len(), bytes.IndexByte(used, 0) == count
-	if (!prefix || size >= smallDictionary) && !paysAt(count, size, values) && evenlySized(all) {
+	if (!prefix || !mayHoldCategories(p.t, count, size)) && !paysAt(count, size, values) && evenlySized(all) {
 		p.plain = true
 		return nil
 	}

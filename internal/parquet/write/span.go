@@ -38,7 +38,8 @@ func (o *Options) Joins(s parquet.Span) bool {
 func (w *Writer) WriteSpan(s parquet.Span) error { return Deal([]*Writer{w}, []parquet.Span{s}) }
 
 // Deal is WriteSpan for different writers with the same options, and a span for each. The spans
-// follow one another in one row group, whose pages are then read once for all.
+// follow one another in one row group, whose pages are then read once for all. Each writer but the
+// last ends its row group, so that memory does not grow with the number of writers.
 func Deal(writers []*Writer, spans []parquet.Span) error {
 	if i := slices.IndexFunc(spans, func(s parquet.Span) bool { return s.Rows() == 0 }); i >= 0 {
 		return Deal(slices.Delete(slices.Clone(writers), i, i+1), slices.Delete(slices.Clone(spans), i, i+1))
@@ -120,7 +121,7 @@ func (d *deal) decode() error {
 		order := sortOrder(s)
 		w.sortedBy = nil
 		err := rest.feed(r, s.Rows(), func(b *column.Batch) error { return w.write(b, order) })
-		if err == nil && w.options.KeepRowGroups {
+		if err == nil && (w.options.KeepRowGroups || i < len(d.writers)-1) {
 			err = w.flush()
 		}
 		if err != nil {

@@ -258,3 +258,15 @@ func TestAFailedWriteFailsFinish(t *testing.T) {
 		}
 	}
 }
+
+func TestThousandsOfColumnsSpendTheirMemoryOnValues(t *testing.T) {
+	const columns, share = 200, 5000
+	b := noise(500, columns)
+	var parts []*column.Batch
+	for row := 0; row < b.Rows; row += 10 {
+		parts = append(parts, b.Slice(row, row+10))
+	}
+	if rows := groupRows(fromBatches(t.Context(), t, Options{RowGroupBytes: columns * share}, parts...)); len(rows) != 1 {
+		t.Errorf("4000 bytes a column gave row groups of %v", rows)
+	}
+}
