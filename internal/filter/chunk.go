@@ -40,7 +40,7 @@ func newChunk(c parquet.Chunk) *chunk {
 			switch {
 			case index != nil:
 				o.pages = index.PageLocations
-			case err == nil && c.Leaf.Rep == 0 && !remote(c.File):
+			case err == nil && c.Leaf.Rep == 0 && !remote(c.File) && !tiny(c):
 				o.pages, o.stats, err = c.ScanHeaders()
 			}
 			return o, err
@@ -56,6 +56,9 @@ func optional[T any](index *T, err error) (*T, error) {
 	}
 	return index, err
 }
+
+// tiny reports whether one read of the whole chunk is cheaper than finding its pages.
+func tiny(c parquet.Chunk) bool { return c.Meta.MetaData.TotalCompressedSize <= 8<<10 }
 
 func remote(f *parquet.File) bool { return storage.IsURL(f.Name) }
 
@@ -114,12 +117,16 @@ func pageOf(pages []format.PageLocation, row int64) int {
 
 // open returns a reader that uses what is already known.
 func (c *chunk) open() (*parquet.ColumnReader, error) {
-	o, err := c.outline()
-	if err != nil {
-		return nil, err
+	var index *format.OffsetIndex
+	if !tiny(c.Chunk) {
+		o, err := c.outline()
+		if err != nil {
+			return nil, err
+		}
+		index = &format.OffsetIndex{PageLocations: o.pages}
 	}
 	r := c.Reader()
-	r.UseOffsetIndex(&format.OffsetIndex{PageLocations: o.pages})
+	r.UseOffsetIndex(index)
 	if !c.shared {
 		return r, nil
 	}

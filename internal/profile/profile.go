@@ -51,7 +51,7 @@ type Summary struct {
 func Table(ctx context.Context, r column.Reader, schema *column.Schema, options Options) (rows int64, _ []Summary, _ error) {
 	leaves := make([]*leafProfile, len(schema.Leaves))
 	for i, leaf := range schema.Leaves {
-		leaves[i] = newLeafProfile(leaf, work.Memory(ctx)/5/int64(len(leaves)))
+		leaves[i] = newLeafProfile(leaf, work.Memory(ctx)/8/int64(len(leaves)))
 	}
 	scratches := make([]scratch, work.Threads(ctx))
 	err := column.Each(r, func(b *column.Batch) error {

@@ -7,7 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/zeebo/xxh3"
 
 	"github.com/inlay/inlay/internal/column"
 )
@@ -74,7 +74,7 @@ func (t *tally) hash(hashes []uint64, values *column.Values, s *scratch) {
 		mixAll(hashes, column.As[uint64](values.Data))
 	default:
 		for i := range hashes {
-			hashes[i] = xxhash.Sum64(values.At(i))
+			hashes[i] = xxh3.Hash(values.At(i))
 		}
 	}
 }
