@@ -13,9 +13,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/inlay/inlay"
-	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/formats"
+	"github.com/inlay/inlay/internal/work"
 )
 
 func init() {
@@ -30,58 +30,21 @@ func init() {
 }
 
 // Read returns the rows of any source as Arrow records. Release the reader when done, and check its Err.
-// A record that is retained stays valid for as long as it is needed.
+// As usual in Arrow, a record is valid until the next one, or if it is retained, until it is released.
 func Read(ctx context.Context, src inlay.Source, read inlay.ReadOptions, resources inlay.Resources) (array.RecordReader, error) {
+	ctx, cancel := context.WithCancel(ctx)
 	schema, batches, err := inlay.ReadBatches(ctx, src, read, resources)
 	if err != nil {
+		cancel()
 		return nil, err
 	}
-	r := &recordReader{batches: batches}
-	if r.schema, err = schemaToArrow(schema); err != nil {
+	arrowSchema, err := schemaToArrow(schema)
+	if err != nil {
+		cancel()
 		batches.Close()
 		return nil, err
 	}
-	r.Retain()
-	return r, nil
-}
-
-type recordReader struct {
-	holders atomic.Int64
-	batches column.Reader
-	schema  *arrow.Schema
-	record  arrow.RecordBatch
-	err     error
-}
-
-func (r *recordReader) Retain() { r.holders.Add(1) }
-
-func (r *recordReader) Release() {
-	if r.holders.Add(-1) == 0 {
-		r.batches.Close()
-	}
-}
-
-func (r *recordReader) Schema() *arrow.Schema          { return r.schema }
-func (r *recordReader) RecordBatch() arrow.RecordBatch { return r.record }
-func (r *recordReader) Record() arrow.RecordBatch      { return r.record }
-
-func (r *recordReader) Err() error {
-	if r.err == io.EOF {
-		return nil
-	}
-	return r.err
-}
-
-// Next never releases a batch, so that the record may share its memory for good.
-func (r *recordReader) Next() bool {
-	var b *column.Batch
-	if r.record = nil; r.err == nil {
-		b, r.err = r.batches.Next()
-	}
-	if r.err == nil {
-		r.record, r.err = new(assembler).record(r.schema, b)
-	}
-	return r.err == nil
+	return newRecordReader(work.With(ctx, work.Env{Threads: resources.Threads}), cancel, arrowSchema, batches), nil
 }
 
 // FromRecords is a source for any operation of package inlay. It can be read once, and the caller

@@ -1,8 +1,10 @@
 package arrowio
 
 import (
+	"encoding/binary"
 	"errors"
 	"math"
+	"math/bits"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -23,17 +25,40 @@ type assembler struct {
 	batch   *column.Batch
 	scratch [][]byte
 	used    int
+	// lease, if set, hears when the last buffer of the record has been released.
+	lease  *lease
+	pieces []interface{ Release() }
+}
+
+// hold returns a piece of the record being made, which releases its own reference at the end.
+func hold[T interface{ Release() }](a *assembler, piece T) T {
+	a.pieces = append(a.pieces, piece)
+	return piece
+}
+
+func (a *assembler) buffer(data []byte) *memory.Buffer {
+	if a.lease == nil {
+		return memory.NewBufferBytes(data)
+	}
+	a.lease.buffers.Add(1)
+	return hold(a, memory.NewBufferWithAllocator(data, a.lease))
 }
 
 func (a *assembler) record(schema *arrow.Schema, b *column.Batch) (arrow.RecordBatch, error) {
 	a.batch, a.used = b, 0
+	defer func() {
+		for _, piece := range a.pieces {
+			piece.Release()
+		}
+		a.pieces = a.pieces[:0]
+	}()
 	columns := make([]arrow.Array, len(b.Schema.Fields))
 	for i, f := range b.Schema.Fields {
 		data, err := a.field(f, schema.Field(i).Type, 0)
 		if err != nil {
 			return nil, &errs.Data{Column: f.Name, Err: err}
 		}
-		columns[i] = array.MakeFromData(data)
+		columns[i] = hold(a, array.MakeFromData(data))
 	}
 	return array.NewRecordBatch(schema, columns, int64(b.Rows)), nil
 }
@@ -56,17 +81,27 @@ func (a *assembler) levels(f *column.Field, inList uint8) (defs []uint8, slots i
 	if len(v.Rep) == 0 || len(v.Def) == 0 && f.Kind == column.Leaf {
 		return nonEmpty(v.Def), v.Len
 	}
+	if f.Kind == column.Leaf && f.Def == inList {
+		return nil, v.NumValues()
+	}
 	defs = a.bytes(v.Len)
 	for i, rep := range v.Rep {
 		def := uint8(math.MaxUint8)
 		if len(v.Def) > 0 {
 			def = v.Def[i]
 		}
-		if defs[slots] = def; rep <= f.Rep && def >= inList {
-			slots++
-		}
+		defs[slots] = def
+		slots += count(rep <= f.Rep) & count(def >= inList)
 	}
 	return defs[:slots], slots
+}
+
+// count compiles to no branch.
+func count(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 func nonEmpty(levels []uint8) []uint8 {
@@ -78,22 +113,29 @@ func nonEmpty(levels []uint8) []uint8 {
 
 // bitmap sets a bit for each level that reaches least, and counts the others.
 func (a *assembler) bitmap(levels []uint8, least uint8) (_ *memory.Buffer, unset int) {
-	bits, set := a.bytes((len(levels)+7)/8), 0
-	for i := range bits {
+	bitmap, set := a.bytes((len(levels)+7)/8), 0
+	for i := range bitmap {
+		if rest := levels[8*i:]; len(rest) >= 8 && least <= 0x80 {
+			const ones, tops = 0x0101010101010101, 0x8080808080808080
+			word := binary.LittleEndian.Uint64(rest)
+			bitmap[i] = uint8((((word | tops) - uint64(least)*ones | word) & tops) * 0x0002040810204081 >> 56)
+			set += bits.OnesCount8(bitmap[i])
+			continue
+		}
 		var packed uint8
 		for bit, level := range levels[8*i : min(8*i+8, len(levels))] {
 			reaches := uint8((uint(least) - 1 - uint(level)) >> 63)
 			packed, set = packed|reaches<<bit, set+int(reaches)
 		}
-		bits[i] = packed
+		bitmap[i] = packed
 	}
-	return memory.NewBufferBytes(bits), len(levels) - set
+	return a.buffer(bitmap), len(levels) - set
 }
 
 func (a *assembler) field(f *column.Field, t arrow.DataType, inList uint8) (arrow.ArrayData, error) {
 	defs, slots := a.levels(f, inList)
 	if t.ID() == arrow.NULL {
-		return array.NewData(t, slots, []*memory.Buffer{nil}, nil, slots, 0), nil
+		return hold(a, array.NewData(t, slots, []*memory.Buffer{nil}, nil, slots, 0)), nil
 	}
 	buffers, nulls := []*memory.Buffer{nil}, 0
 	if f.Nullable && defs != nil {
@@ -117,7 +159,7 @@ func (a *assembler) field(f *column.Field, t arrow.DataType, inList uint8) (arro
 		buffers = append(buffers, a.offsets(f, inList, slots))
 		children, err = a.entries(f, t.(*arrow.MapType).Elem())
 	}
-	return array.NewData(t, slots, buffers, children, nulls, 0), err
+	return hold(a, array.NewData(t, slots, buffers, children, nulls, 0)), err
 }
 
 func (a *assembler) members(f *column.Field, t arrow.DataType, inList uint8) (children []arrow.ArrayData, err error) {
@@ -139,7 +181,7 @@ func (a *assembler) entries(f *column.Field, t arrow.DataType) ([]arrow.ArrayDat
 	if pair[0].NullN() > 0 {
 		return nil, errNullKey
 	}
-	return []arrow.ArrayData{array.NewData(t, pair[0].Len(), []*memory.Buffer{nil}, pair, 0, 0)}, nil
+	return []arrow.ArrayData{hold(a, array.NewData(t, pair[0].Len(), []*memory.Buffer{nil}, pair, 0, 0))}, nil
 }
 
 func (a *assembler) offsets(f *column.Field, inList uint8, slots int) *memory.Buffer {
@@ -150,15 +192,12 @@ func (a *assembler) offsets(f *column.Field, inList uint8, slots int) *memory.Bu
 		if len(v.Def) > 0 {
 			def = v.Def[i]
 		}
-		if offsets[slot] = elements; rep <= f.Rep && def >= inList {
-			slot++
-		}
-		if rep <= f.Rep+1 && def > f.Def {
-			elements++
-		}
+		offsets[slot] = elements
+		slot += count(rep <= f.Rep) & count(def >= inList)
+		elements += int32(count(rep <= f.Rep+1) & count(def > f.Def))
 	}
 	offsets[slots] = elements
-	return memory.NewBufferBytes(column.Bytes(offsets))
+	return a.buffer(column.Bytes(offsets))
 }
 
 // leaf appends the buffers of a leaf's values, spread out to leave a slot for each NULL.
@@ -177,15 +216,15 @@ func (a *assembler) leaf(buffers []*memory.Buffer, f *column.Field, t arrow.Data
 	switch {
 	case values.Width == 0:
 		offsets, data := a.spreadOffsets(&values, defs, f.Def)
-		return append(buffers, memory.NewBufferBytes(offsets), memory.NewBufferBytes(data)), nil
+		return append(buffers, a.buffer(offsets), a.buffer(data)), nil
 	case defs != nil:
 		values.Data = a.spread(&values, defs, f.Def)
 	}
 	if f.Type.Physical == column.Boolean {
-		bits, _ := a.bitmap(values.Data, 1)
-		return append(buffers, bits), nil
+		packed, _ := a.bitmap(values.Data, 1)
+		return append(buffers, packed), nil
 	}
-	return append(buffers, memory.NewBufferBytes(values.Data)), nil
+	return append(buffers, a.buffer(values.Data)), nil
 }
 
 // plain expands a dictionary, since an IPC file allows a column only one and a Parquet file has many.
@@ -221,9 +260,7 @@ func (a *assembler) spreadOffsets(values *column.Values, defs []uint8, present u
 	out, value := column.As[uint32](a.bytes(4*max(len(defs)+1, len(ends)))), 0
 	out[0] = 0
 	for i := range out[1:] {
-		if defs == nil || defs[i] == present {
-			value++
-		}
+		value += count(defs == nil || defs[i] == present)
 		out[i+1] = ends[value] - ends[0]
 	}
 	return column.Bytes(out), data
@@ -233,6 +270,14 @@ func (a *assembler) spreadOffsets(values *column.Values, defs []uint8, present u
 func (a *assembler) spread(values *column.Values, defs []uint8, present uint8) []byte {
 	width, rest := values.Width, values.Data
 	out := a.bytes(len(defs) * width)
+	if (width == 4 || width == 8) && len(rest) > 0 {
+		if width == 4 {
+			spreadNumbers(column.As[uint32](out), column.As[uint32](rest), defs, present)
+		} else {
+			spreadNumbers(column.As[uint64](out), column.As[uint64](rest), defs, present)
+		}
+		return out
+	}
 	clear(out)
 	for i := 0; i < len(defs); i++ {
 		start := i
@@ -242,6 +287,16 @@ func (a *assembler) spread(values *column.Values, defs []uint8, present uint8) [
 		rest = rest[copy(out[start*width:i*width], rest):]
 	}
 	return out
+}
+
+// spreadNumbers takes no branch on where the NULLs are. There is at least one value.
+func spreadNumbers[T uint32 | uint64](out, values []T, defs []uint8, present uint8) {
+	next := 0
+	for i, def := range defs {
+		is := count(def == present)
+		out[i] = values[min(next, len(values)-1)] & -T(is)
+		next += is
+	}
 }
 
 // toArrowLayout is the reverse of fromArrowLayout.

@@ -126,8 +126,7 @@ func recordsOf(data []byte) (records []arrow.RecordBatch) {
 }
 
 func benchmark[T any](b *testing.B, rows []T) {
-	data := fileOf(rows)
-	records := recordsOf(data)
+	data, total := fileOf(rows), len(rows)
 	write := func(name string, do func(io.Writer) error) {
 		b.Run(name, func(b *testing.B) {
 			var out bytes.Buffer
@@ -141,16 +140,18 @@ func benchmark[T any](b *testing.B, rows []T) {
 	read := func(name string, do func() int) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				if n := do(); n != len(rows) {
-					b.Fatalf("read %d of %d rows", n, len(rows))
+				if n := do(); n != total {
+					b.Fatalf("read %d of %d rows", n, total)
 				}
 			}
 		})
 	}
 	write("write-structs/inlay", func(out io.Writer) error { return inlayWrite(out, rows) })
 	write("write-structs/parquet-go", func(out io.Writer) error { return parquetGoWrite(out, rows) })
+	rows = nil // Kept alive, they would slow every collection in what follows.
 	read("read-structs/inlay", func() int { return inlayRead(data, func([]T) {}) })
 	read("read-structs/parquet-go", func() int { return parquetGoRead(data, func([]T) {}) })
+	records := recordsOf(data)
 	write("write-records/inlay", func(out io.Writer) error { return inlayWriteRecords(out, records) })
 	write("write-records/arrow-go", func(out io.Writer) error { return arrowGoWriteRecords(out, records) })
 	read("read-records/inlay", func() int { return eachRecord(inlayRecords(data), func(arrow.RecordBatch) {}) })

@@ -121,9 +121,16 @@ func (v *Values) extendOffsets(n int) (ends []uint32) {
 // Gather appends the values of src at the given positions.
 func (v *Values) Gather(src *Values, positions []int32) {
 	if v.Width == 0 {
-		ends, data := v.extendOffsets(len(positions)), v.Data
+		ends, data, from := v.extendOffsets(len(positions)), v.Data, src.Data
 		for i, p := range positions {
-			data = append(data, src.Data[src.Offsets[p]:src.Offsets[p+1]]...)
+			start, end, at := int(src.Offsets[p]), int(src.Offsets[p+1]), len(data)
+			// A short value is one move of a fixed width, with no call and no branch on its length.
+			if end-start <= 16 && start+16 <= len(from) && at+16 <= cap(data) {
+				*(*[16]byte)(data[at : at+16]) = [16]byte(from[start:])
+				data = data[:at+end-start]
+			} else {
+				data = append(data, from[start:end]...)
+			}
 			ends[i] = uint32(len(data))
 		}
 		v.Data = data

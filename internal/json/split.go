@@ -49,6 +49,7 @@ type splitter struct {
 	at      position
 	pending []byte // read from at on
 	eof     bool
+	err     error // of the last read, kept until the lines that came with it are cut
 }
 
 func (s *splitter) errorAt(i int, err error) error {
@@ -60,14 +61,17 @@ func countLines(text []byte) int64 { return int64(bytes.Count(text, []byte{'\n'}
 // fill reads until size bytes are pending, or for a live input, until any more are.
 func (s *splitter) fill(size int) error {
 	for len(s.pending) < size && !s.eof {
+		if s.err != nil {
+			return s.err
+		}
 		if len(s.pending)+padding >= cap(s.pending) {
 			// A small input should not cost a large buffer.
 			s.pending = slices.Grow(s.pending, min(size-len(s.pending), max(4*len(s.pending), int(s.at.offset), 32<<10))+padding)
 		}
 		n, err := s.r.Read(s.pending[len(s.pending):min(size, cap(s.pending)-padding)])
 		s.pending, s.eof = s.pending[:len(s.pending)+n], err == io.EOF
-		if err != nil && !s.eof {
-			return err
+		if !s.eof {
+			s.err = err
 		}
 		if s.live && n > 0 {
 			break

@@ -93,6 +93,26 @@ func unscaled(storage column.Physical, v []byte) (n int64, fits bool) {
 	return n, true
 }
 
+// unscaleAll is unscaled for each of the values.
+func unscaleAll(out []int64, storage column.Physical, values *column.Values) (fit bool) {
+	done, width := 0, values.Width
+	switch {
+	case storage == column.Int32:
+		for i, n := range column.As[int32](values.Data) {
+			out[i] = int64(n)
+		}
+		return true
+	case storage == column.FixedLenByteArray && width > 0 && width <= 8:
+		for ; done*width+8 <= len(values.Data); done++ {
+			out[done] = int64(binary.BigEndian.Uint64(values.Data[done*width:])) >> ((64 - 8*width) & 63)
+		}
+	}
+	for fit = true; done < len(out) && fit; done++ {
+		out[done], fit = unscaled(storage, values.At(done))
+	}
+	return fit
+}
+
 // maxPutScale is the largest scale of decimalPutter.
 const maxPutScale = 16
 

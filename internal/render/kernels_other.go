@@ -9,3 +9,5 @@ func (s *byteSet) index(text []byte) int { return s.indexPortable(text) }
 func putDoubles(*sheet, []float64) int { return 0 }
 
 func (style) stringPutter() func(*sheet, []byte, []uint32) int { return nil }
+
+func putIntegers(*sheet, []int64, int) int { return 0 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -143,6 +144,32 @@ func TestDecimalsAndDates(t *testing.T) {
 		year, month, day := civil(days)
 		if y, m, d := time.Unix(days*secondsPerDay, 0).UTC().Date(); year != y || month != int(m) || day != d {
 			t.Fatalf("day %d is %d-%d-%d", days, year, month, day)
+		}
+	}
+}
+
+func TestIntegersAndDecimalsInBulk(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 5))
+	for round := range 2000 {
+		typ := column.Type{Physical: column.FixedLenByteArray, Length: 1 + r.IntN(17), Logical: column.Decimal, Scale: r.IntN(18)}
+		if round%2 == 0 {
+			typ.Physical, typ.Length = column.Int32+column.Physical(r.IntN(2)), 0
+		}
+		values := column.Values{Width: typ.Width()}
+		for range 40 {
+			n := int64(r.Uint64()) >> (9 + r.IntN(55))
+			value := append(stored(n), bytes.Repeat([]byte{byte(n >> 63)}, 9)...)[:values.Width]
+			if typ.Length > 0 {
+				slices.Reverse(value)
+			}
+			values.Add(value)
+		}
+		pieces := newTable("")
+		style{}.filler(typ, frame{after: ","})(&pieces, &values)
+		for i := range values.Len() {
+			if got, want := string(pieces.piece(int32(i))), String(typ, values.At(i))+","; got != want {
+				t.Fatalf("%s is written %s among others", want, got)
+			}
 		}
 	}
 }

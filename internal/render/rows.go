@@ -76,7 +76,7 @@ func (s *strips) of(b *column.Batch, first, end int) iter.Seq[[]column.Vector] {
 		s.at, _ = column.Extend(s.at[:0], end-first)
 		s.views, _ = column.Extend(s.views[:0], end-first)
 		clear(s.at)
-		step := min(max(8192/(end-first), 128), 512)
+		step := stripRows(b.Columns[first:end], b.Rows)
 		for left := b.Rows; left > 0; left -= step {
 			for i, from := range s.at {
 				v := &b.Columns[first+i]
@@ -88,6 +88,18 @@ func (s *strips) of(b *column.Batch, first, end int) iter.Seq[[]column.Vector] {
 			}
 		}
 	}
+}
+
+// stripRows is enough rows to repay a visit to each column, unless the values are long.
+func stripRows(columns []column.Vector, rows int) int {
+	text := 1
+	for i := range columns {
+		if values := &columns[i].Values; values.Width == 0 {
+			text += values.Size()
+		}
+	}
+	textBytes := max(128<<10, 2048*len(columns))
+	return max(min(max(8192/len(columns), 128), 512, rows*textBytes/text), 1)
 }
 
 // TextCells yields each row's number and the plain text of its cell, which is nil only for NULL

@@ -81,15 +81,15 @@ func (s style) numberFiller(t column.Type, f frame) filler {
 	case t == column.FloatType:
 		return fillFloats(s.numberFiller(column.DoubleType, f))
 	case t.Logical == column.Decimal && t.Scale >= 0 && t.Scale <= maxPutScale:
-		return fillDecimals(t.Physical, fillNumbers(f, decimalPutter(t.Scale), nil), fillAny(f, Text(t)))
+		return fillUnscaled(t.Physical, fillIntegers(f, t.Scale), fillAny(f, Text(t)))
 	case t == column.DoubleType && s.json:
 		return fillNumbers(f, putJSONDouble, putDoubles)
 	case t == column.DoubleType:
 		return fillNumbers(f, putDouble, putDoubles)
 	case t == column.Int64Type:
-		return fillNumbers(f, putInt, nil)
+		return fillIntegers(f, 0)
 	case t.IsInteger() && t.Physical == column.Int32 && !t.Unsigned:
-		return fillNumbers(f, func(out *slot, n int32) int { return putInt(out, int64(n)) }, nil)
+		return fillUnscaled(t.Physical, fillIntegers(f, 0), nil)
 	case t == column.BoolType:
 		return fillNumbers(f, putBool, nil)
 	case t.Logical == column.Timestamp && t.Physical == column.Int64:
@@ -162,6 +162,10 @@ func putEach[T column.Number](s *sheet, numbers []T, put func(*slot, T) int) {
 	s.at = at
 }
 
+func fillIntegers(f frame, scale int) filler {
+	return fillNumbers(f, decimalPutter(scale), func(s *sheet, numbers []int64) int { return putIntegers(s, numbers, scale) })
+}
+
 func fillFloats(asDoubles filler) filler {
 	var doubles []float64
 	return func(t *table, values *column.Values) {
@@ -173,18 +177,17 @@ func fillFloats(asDoubles filler) filler {
 	}
 }
 
-// fillDecimals uses asInt64 if every value fits.
-func fillDecimals(storage column.Physical, asInt64, otherwise filler) filler {
+// fillUnscaled uses asInt64 if every integer or decimal fits, as those of up to 64 bits do.
+func fillUnscaled(storage column.Physical, asInt64, otherwise filler) filler {
 	var integers []int64
 	return func(t *table, values *column.Values) {
-		integers = integers[:0]
-		for i := range values.Len() {
-			n, fits := unscaled(storage, values.At(i))
-			if !fits {
-				otherwise(t, values)
-				return
-			}
-			integers = append(integers, n)
+		if storage == column.Int64 {
+			asInt64(t, values)
+			return
+		}
+		if integers, _ = column.Extend(integers[:0], values.Len()); !unscaleAll(integers, storage, values) {
+			otherwise(t, values)
+			return
 		}
 		asInt64(t, &column.Values{Width: 8, Data: column.Bytes(integers)})
 	}

@@ -79,7 +79,7 @@ type worker struct {
 	text []byte // before compression
 }
 
-// blockBytes is about the most text in a block, unless one row has more.
+// blockBytes is about the most text in a block, unless one row has more or the table is very wide.
 const blockBytes = 2 << 20
 
 func newWriter(ctx context.Context, out io.Writer, s *column.Schema, o Options, l layout) (*Writer, error) {
@@ -87,9 +87,11 @@ func newWriter(ctx context.Context, out io.Writer, s *column.Schema, o Options, 
 		return nil, errs.Usagef("text cannot be compressed with %s; use gzip or zstd", o.Codec)
 	}
 	threads := work.Threads(ctx)
+	// With few rows in a block, a wide table would find every column cold for a handful of values.
+	size := min(max(2048*len(s.Leaves), blockBytes), 4*blockBytes)
 	w := &Writer{
-		Blocks: work.NewBlocks(ctx, out, blockBytes), layout: l, options: o, cacheBytes: int(work.Memory(ctx)) / 8 / threads,
-		cutter: column.NewCutter(s, blockBytes), workers: make([]worker, threads),
+		Blocks: work.NewBlocks(ctx, out, size), layout: l, options: o, cacheBytes: int(work.Memory(ctx)) / 8 / threads,
+		cutter: column.NewCutter(s, size), workers: make([]worker, threads),
 	}
 	if l.header != nil {
 		if err := w.submitText(l.header); err != nil {
