@@ -41,3 +41,13 @@ func (s *shape) learn(all *shape) {
 		}
 	}
 }
+
+// HasWords reports whether a source is JSON in which a key of the records has a string that is no date.
+func HasWords(from column.Source, name string) bool {
+	s, isJSON := from.(*source)
+	if !isJSON {
+		return false
+	}
+	i, known := s.seen.index[name]
+	return known && s.seen.members[i].kinds&kindText != 0
+}

@@ -77,9 +77,7 @@ func (t *Table) misguessed() map[*member][]*column.Field {
 	for _, m := range t.members {
 		for _, f := range m.schema.Fields {
 			want := guessed[f.Name]
-			// Codes such as 007 would parse as numbers, and lose their zeros.
-			other := typed[f.Name]
-			if other != nil && want != nil && (t.options.Strict || widen(other, want) == nil) && (!isNumber(other) || !csv.HasWords(m.Source, f.Name)) {
+			if other := typed[f.Name]; other != nil && want != nil && (t.options.Strict || widen(other, want) == nil) && m.mayParseAs(other) {
 				want = other
 			}
 			// Outside a strict table, NULLs and missing members need no parsing.
@@ -98,8 +96,10 @@ func (t *Table) hasFixedType(m *member, f *column.Field) bool {
 	})
 }
 
-func isNumber(f *column.Field) bool {
-	return f.Kind == column.Leaf && (f.Type.IsInteger() || f.Type.IsFloat() || f.Type.Logical == column.Decimal)
+// mayParseAs keeps text from being taken for numbers: a code such as 007 would parse, and lose its zeros.
+func (m *member) mayParseAs(f *column.Field) bool {
+	number := f.Kind == column.Leaf && (f.Type.IsInteger() || f.Type.IsFloat() || f.Type.Logical == column.Decimal)
+	return !number || !csv.HasWords(m.Source, f.Name) && !json.HasWords(m.Source, f.Name)
 }
 
 func isNull(f *column.Field) bool { return f.Type.Logical == column.Null }

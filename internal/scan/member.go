@@ -59,7 +59,7 @@ func (t *Table) open(m *member) (err error) {
 		m.text, err = textin.FromFile(m.File, t.options.Charset)
 	}
 	if err == nil && m.Format == nil {
-		m.Format, err = formatOfText(t.ctx, m.text)
+		m.Format, err = t.formatOfText(m)
 	}
 	if err != nil {
 		return err

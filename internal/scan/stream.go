@@ -40,35 +40,56 @@ func (t *Table) openUntilCancelled(m *member) error {
 
 // openStream leaves the Format nil for text that has yet to be told apart.
 func (t *Table) openStream(m *member) (err error) {
-	stream, live := bufio.NewReader(m.Stream), t.options.Text.Live
+	stream := bufio.NewReader(m.Stream)
 	if t.options.From == "" {
-		wanted := startBytes
-		if live { // The producer may send no more for now, so ask for one read only.
-			wanted = 1
-		}
-		if _, err := stream.Peek(wanted); err != nil && err != io.EOF {
+		start, err := t.peek(stream)
+		if err != nil {
 			return err
 		}
-		start, _ := stream.Peek(stream.Buffered())
-		if m.Format = formats.OfContent(start, m.Format); m.Format == nil && live {
-			m.Format = formats.OfText(start)
-		}
+		m.Format = formats.OfContent(start, m.Format)
 	}
 	if m.Format != nil && m.Format.OpenText == nil {
 		m.File, err = storage.Spool(t.ctx, m.name(), stream)
 		return err
 	}
-	m.text, m.release, err = textin.FromPipe(t.ctx, m.name(), stream, t.options.Charset, live)
+	m.text, m.release, err = textin.FromPipe(t.ctx, m.name(), stream, t.options.Charset, t.options.Text.Live)
 	return err
 }
 
 // formatOfText tells JSON from CSV, after decompression and decoding.
-func formatOfText(ctx context.Context, text textin.Input) (*formats.Format, error) {
-	r, err := text.Open(ctx)
+func (t *Table) formatOfText(m *member) (*formats.Format, error) {
+	ctx, cancel := context.WithCancel(t.ctx)
+	r, err := m.text.Open(ctx)
 	if err != nil {
+		cancel()
 		return nil, err
 	}
-	defer r.Close()
-	start, err := io.ReadAll(io.LimitReader(r, startBytes))
+	text := bufio.NewReader(r)
+	start, err := t.peek(text)
+	if !t.options.Text.Live {
+		cancel()
+		r.Close()
+		return formats.OfText(start), err
+	}
+	// A live input opens only once, so its reader goes on from here.
+	m.text.Open = func(reading context.Context) (io.ReadCloser, error) {
+		context.AfterFunc(reading, cancel)
+		return struct {
+			io.Reader
+			io.Closer
+		}{text, r}, nil
+	}
 	return formats.OfText(start), err
+}
+
+// peek returns the start of a stream. A live producer may send no more for now, so it gets one read only.
+func (t *Table) peek(stream *bufio.Reader) ([]byte, error) {
+	wanted := startBytes
+	if t.options.Text.Live {
+		wanted = 1
+	}
+	if _, err := stream.Peek(wanted); err != nil && err != io.EOF {
+		return nil, err
+	}
+	return stream.Peek(stream.Buffered())
 }
