@@ -21,7 +21,7 @@ type block struct {
 
 // NewBlocks starts a writer of blocks that have about blockBytes. End it with Finish or Abort.
 func NewBlocks(ctx context.Context, out io.Writer, blockBytes int) *Blocks {
-	ahead := min(2*Threads(ctx)+2, max(int(Memory(ctx)/4)/blockBytes, 2))
+	ahead := min(2*Threads(ctx)+2, max(int(Memory(ctx)/8)/blockBytes, 2))
 	w := &Blocks{out: out, free: make(chan []byte, ahead+1)}
 	w.queue = NewQueue(ctx, ahead, w.commit)
 	return w
