@@ -122,7 +122,7 @@ func (a *appender) once(ctx context.Context, src Source) error {
 func (a *appender) add(ctx context.Context, get func() (*arrival, error)) error {
 	if a.dataset != nil {
 		rows, err := get()
-		if err != nil {
+		if err != nil || a.schema() != nil && rows.isVoid(ctx) {
 			return err
 		}
 		return a.toDataset(ctx, rows)
@@ -136,7 +136,7 @@ func (a *appender) add(ctx context.Context, get func() (*arrival, error)) error 
 		case err != nil:
 		case a.file == nil:
 			err = a.create(ctx, editor, rows)
-		default:
+		case !rows.isVoid(ctx):
 			err = a.extend(ctx, a.file, rows)
 		}
 		if err == nil {

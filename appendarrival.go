@@ -140,6 +140,15 @@ func (a *appender) newStage(ctx context.Context, name string, schema *column.Sch
 	return inplace.NewStage(ctx, name, schema, options)
 }
 
+// isVoid reports whether there are neither rows nor columns, as in JSON without records.
+func (r *arrival) isVoid(ctx context.Context) bool {
+	if len(r.schema.Fields) > 0 || r.table == nil {
+		return false
+	}
+	rows, err := r.table.Count(ctx)
+	return err == nil && rows == 0
+}
+
 // pour gives the rows to a writer of the given schema.
 func (r *arrival) pour(ctx context.Context, w *write.Writer, schema *column.Schema) error {
 	if r.stage != nil {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -19,5 +21,13 @@ func TestCancellingEndsTheWaitForASilentPipe(t *testing.T) {
 		if w.Close(); !errors.Is(err, context.Canceled) {
 			t.Errorf("--from %q: got %v", from, err)
 		}
+	}
+}
+
+func TestAStreamStopsAtACodeThatItsGuessWouldAlter(t *testing.T) {
+	text := io.MultiReader(strings.NewReader("zip\n"+strings.Repeat("10001\n", 1_000_000)), strings.NewReader("00501\n"))
+	_, err := Append(t.Context(), FromReader("pipe", text), filepath.Join(t.TempDir(), "t.parquet"), AppendOptions{Create: true})
+	if stopped := (*StreamError)(nil); !errors.As(err, &stopped) || stopped.AppendedRows != 1_000_000 {
+		t.Errorf("got %v", err)
 	}
 }

@@ -55,8 +55,11 @@ func (o WriteOptions) outputFormat(path string) (f *formats.Format, wrapper stri
 func newTarget(ctx context.Context, table *scan.Table, path string, o WriteOptions) (t *target, err error) {
 	t = &target{table: table}
 	t.other = formats.WriterOptions{Delimiter: o.Delimiter, NoHeader: o.NoHeader, Sheet: o.Sheet, Compression: o.Compression}
-	if t.format, t.other.Wrapper, err = o.outputFormat(path); err != nil || t.format != formats.Parquet {
-		return t, err
+	if t.format, t.other.Wrapper, err = o.outputFormat(path); err != nil {
+		return nil, err
+	}
+	if t.format != formats.Parquet {
+		return t, table.Metadata.Check(tablemeta.Outcome{Schema: table.Schema(), Origins: table.Origins()})
 	}
 	if t.parquet, err = o.parquetOptions(table.Schema()); err != nil {
 		return nil, err

@@ -20,6 +20,7 @@ type decoder struct {
 	tally    guess.Tally
 	misfits  []misfit // of the window; only the first if guessing
 	nested   *nestedDecoder
+	padded   bool // a number has lost zeros in front
 
 	nulls     []string
 	nullSizes uint64 // a bit for the length of each, bare and quoted, modulo 64
@@ -50,7 +51,10 @@ type misfit struct {
 	cause error
 }
 
-var errRequired = errors.New("the value is missing, and the column does not allow NULL")
+var (
+	errRequired = errors.New("the value is missing, and the column does not allow NULL")
+	errPadded   = errors.New("it would lose its zeros in front; the type was guessed from the first rows, so choose one with --type")
+)
 
 func (t *table) newDecoder(col *tableColumn, from *finding, budget int) *decoder {
 	reading := from.reading
@@ -133,7 +137,13 @@ func (d *decoder) parse(w *window, row int, field []byte, v *column.Values) (isV
 	case d.guessing && !d.tally.Final():
 		v.Data, null, err = d.parser.AppendTallied(v.Data, text, &d.tally)
 	default:
+		size := len(v.Data)
 		v.Data, null, err = d.parser.Append(v.Data, text)
+		if !d.guessing && err == nil && d.parser.DropsZeros(text) {
+			if d.padded = !d.col.frozen; d.col.frozen {
+				v.Data, err = v.Data[:size], parse.NewError(text, d.parser.Type, errPadded)
+			}
+		}
 	}
 	if null && !d.col.field.Nullable {
 		err = errRequired

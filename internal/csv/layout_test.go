@@ -101,7 +101,7 @@ func TestBadRows(t *testing.T) {
 		"a,b\n1,2,3\n4,5,6\n":                     "line 2: the row has 3 fields",
 		"a,b\n1,2,3\n4\n":                         "line 2",
 		"name\nSmith, John\nDoe, Jane\n":          "line 2: the row has 2 fields",
-		"a,b\n1,x\n2,M\xfcller\n":                 "line 3: the text is not UTF-8; name its encoding with --charset",
+		"a,b\n1,x\n2,M\xfcller\n":                 "line 3: the text is not UTF-8, or not in the charset given; name its encoding with --charset",
 		"a,gr\xf6\xdfe\n1,2\n":                    "line 1: the text is not UTF-8",
 		"a,b\n1," + strings.Repeat("é", 99)[:127]: "line 2: the text is not UTF-8",
 	} {

@@ -77,6 +77,9 @@ func (r *reader) advance() error {
 	if out.misfit != nil {
 		return out.misfit
 	}
+	for _, name := range out.padded {
+		work.Notef(r.ctx, "%s: column %q: read as numbers, so values such as 007 lose their zeros; only a string column keeps them", r.input.Name, name)
+	}
 	if out.batch.Rows > 0 || len(out.bad) > 0 {
 		r.due, r.held = r.held, 0
 	}

@@ -143,7 +143,7 @@ func (t *table) fixGuesses() {
 	}
 	for i, col := range t.columns {
 		if !col.fixed {
-			col.field, col.fixed = column.Optional(col.field.Name, t.findings[i].reading.Type), true
+			col.field, col.fixed, col.frozen = column.Optional(col.field.Name, t.findings[i].reading.Type), true, true
 		}
 	}
 }

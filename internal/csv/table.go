@@ -39,6 +39,7 @@ type tableColumn struct {
 	field    *column.Field // its type counts only if fixed
 	position int           // in a row
 	fixed    bool
+	frozen   bool // fixed at the guess from the start of a live input
 	round    bool // floats take the nearest value
 	unnamed  bool
 	ignored  bool // in no schema, and must be empty

@@ -117,7 +117,7 @@ func (d dialect) isBare(line []byte, spaces bool) bool {
 }
 
 var (
-	errCharset  = errors.New("the text is not UTF-8; name its encoding with --charset, such as --charset windows-1252")
+	errCharset  = errors.New("the text is not UTF-8, or not in the charset given; name its encoding with --charset, such as --charset windows-1252")
 	errUnclosed = errors.New("a quote opens and is never closed")
 )
 

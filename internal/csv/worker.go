@@ -19,6 +19,7 @@ type outcome struct {
 	held        int // rows of bare delimiters at its end, which are not in the batch
 	blanks      int
 	bad         []badRow
+	padded      []string // columns whose numbers have lost zeros in front
 
 	// These have an entry for each column of the pass.
 	tallies  []guess.Tally
@@ -69,7 +70,9 @@ func (k *worker) run(b *block) outcome {
 	out.tallies = make([]guess.Tally, len(k.decoders))
 	for slot, d := range k.decoders {
 		d.tallyFastPaths()
-		out.tallies[slot] = d.tally
+		if out.tallies[slot] = d.tally; d.padded {
+			out.padded = append(out.padded, d.col.field.Name)
+		}
 	}
 	if out.batch != nil {
 		if out.batch.NextLine = b.next.line - b.countLines(end, b.end); len(out.bad) > 0 && !k.tolerant {

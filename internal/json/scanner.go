@@ -101,7 +101,7 @@ func plainBytes(word uint64) int {
 	return bits.TrailingZeros64((word^2*ones-0x21*ones|(word^'\\'*ones-ones)|word)&tops) >> 3
 }
 
-var errNotUTF8 = errors.New("the text is not UTF-8; name its encoding with --charset")
+var errNotUTF8 = errors.New("the text is not UTF-8, or not in the charset given; name its encoding with --charset")
 
 // string reads the string that starts at i. Its text is valid until the next call.
 func (s *scanner) string(i int) (text []byte, next int) {

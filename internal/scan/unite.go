@@ -16,12 +16,12 @@ func (t *Table) unite(ctx context.Context) (*column.Schema, error) {
 	if err := t.reconcileGuesses(ctx); err != nil {
 		return nil, err
 	}
-	first := t.members[0]
+	first := t.members[max(slices.IndexFunc(t.members, (*member).hasColumns), 0)]
 	var union adapt.Union
 	var previous *column.Schema
 	alike := len(t.options.Text.Types) == 0
 	for _, m := range t.members {
-		if m.schema == previous {
+		if m.schema == previous || m != first && !m.hasColumns() {
 			continue
 		}
 		if t.options.Strict && len(t.options.Text.Types) == 0 {
@@ -52,6 +52,9 @@ func (t *Table) unite(ctx context.Context) (*column.Schema, error) {
 	}
 	return t.withTextForNull(united), nil
 }
+
+// hasColumns is false for JSON without records, which suits any table.
+func (m *member) hasColumns() bool { return len(m.schema.Fields) > 0 || !m.guessed() }
 
 func keysNotIn(m *member) []*column.Field {
 	return slices.DeleteFunc(slices.Clone(m.Keys), func(key *column.Field) bool { return m.schema.Field(key.Name) != nil })

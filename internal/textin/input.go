@@ -67,7 +67,7 @@ func newInput(name, charset string, live bool, open func(context.Context) (io.Re
 		// The UTF-8 decoder would replace bad bytes, and any transformer costs two copies.
 		var decoder transform.Transformer = transform.Nop
 		if encoding != unicode.UTF8 {
-			decoder = encoding.NewDecoder()
+			decoder = decoderFor(encoding)
 		}
 		t.Reader = t.buffered
 		if first, _ := t.buffered.Peek(1); decoder != transform.Nop || len(first) > 0 && first[0] >= 0xEF {

@@ -44,6 +44,8 @@ func TestFilesAndPipesGiveTheSameTextEveryTime(t *testing.T) {
 		{"\ufeffa\xff", "", "a\xff"},
 		{"\xfe\xff\x00\xe9", "", "é"},
 		{"\xe9\x80", "windows-1252", "é€"},
+		{"a\xa1b", "iso-8859-8", "a\xff\xff\xffb"},
+		{"\xfd\xff", "utf-16le", "\ufffd"},
 		{"\ufeffé", "latin1", "é"},
 		{gzipped("\ufeff"+long) + gzipped("end"), "", long + "end"},
 		{string(zstd.EncodeTo(nil, []byte(long))), "", long},
