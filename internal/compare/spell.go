@@ -27,10 +27,11 @@ func newSpeller(f *column.Field, loose bool) speller {
 	return entriesSpeller(f, loose)
 }
 
-// memberSpeller is for a value inside another. It writes NULL, and quotes what is not a number or a boolean.
+// memberSpeller is for a value inside another. It writes NULL, and quotes what is not a number, a boolean or JSON.
 func memberSpeller(f *column.Field, loose bool) speller {
 	spell, t := newSpeller(f, loose), f.Type
-	bare := f.Kind != column.Leaf || t.IsInteger() || t.IsFloat() || t.Logical == column.Decimal || t.Physical == column.Boolean
+	bare := f.Kind != column.Leaf || t.IsInteger() || t.IsFloat() || t.Logical == column.Decimal ||
+		t.Physical == column.Boolean || t.Logical == column.JSON
 	var text []byte
 	return func(dst []byte, c *column.Cursor) []byte {
 		switch {

@@ -150,7 +150,9 @@ func convert[To, From uint8 | uint16 | int32](dst []To, src []From) {
 // unpack is the reverse of pack, into an empty batch. It expands the columns whose coder has given up.
 func unpack(b *column.Batch, rows int, packed []byte, coders []coder) {
 	take := func(n uint32) (part []byte) {
-		part, packed = packed[:n], packed[n:]
+		if n > 0 {
+			part, packed = packed[:n], packed[n:]
+		}
 		return part
 	}
 	b.Rows = rows
