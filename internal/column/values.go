@@ -23,6 +23,9 @@ type Number interface {
 // As views bytes as numbers, without copying. Every supported CPU is little-endian.
 func As[T Number](data []byte) []T {
 	var zero T
+	if len(data) < int(unsafe.Sizeof(zero)) {
+		return nil // A pointer to less than one number would be invalid.
+	}
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/int(unsafe.Sizeof(zero)))
 }
 
