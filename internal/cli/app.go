@@ -52,7 +52,7 @@ var errFound = errors.New("found a difference or damage")
 func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
 	root := a.rootCommand()
-	root.SetArgs(args)
+	root.SetArgs(withRowsFlag(args))
 	err := work.Guard(func() error { return root.ExecuteContext(ctx) })
 	a.progress.stop()
 	a.noteRepeats()

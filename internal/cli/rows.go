@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -50,6 +52,22 @@ func newCatCommand(a *app) *cobra.Command {
 		Example: `  inlay cat trips.parquet --where "fare > 100" | wc -l
   inlay cat events.parquet --format jsonl | jq .user`,
 	}, func(*inlay.ReadOptions) {})
+}
+
+// withRowsFlag lets "inlay head -5" mean what "head -5" does. A number after another flag may be its value.
+func withRowsFlag(args []string) []string {
+	if len(args) == 0 || !slices.Contains([]string{"head", "preview", "tail"}, args[0]) {
+		return args
+	}
+	args = slices.Clone(args)
+	for i := 1; i < len(args) && args[i] != "--"; i++ {
+		digits, isFlag := strings.CutPrefix(args[i], "-")
+		afterFlag := len(args[i-1]) > 1 && args[i-1][0] == '-'
+		if isFlag && !afterFlag && digits != "" && strings.Trim(digits, "0123456789") == "" {
+			args[i] = "-n" + digits
+		}
+	}
+	return args
 }
 
 func (a *app) rowsCommand(cmd *cobra.Command, adjust func(*inlay.ReadOptions)) *cobra.Command {

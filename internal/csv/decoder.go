@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"strings"
@@ -139,7 +140,7 @@ func (d *decoder) parse(w *window, row int, field []byte, v *column.Values) (isV
 	default:
 		size := len(v.Data)
 		v.Data, null, err = d.parser.Append(v.Data, text)
-		if !d.guessing && err == nil && d.parser.DropsZeros(text) {
+		if !d.guessing && err == nil && parse.DropsZeros(bytes.TrimSpace(text), d.parser.Type) {
 			if d.padded = !d.col.frozen; d.col.frozen {
 				v.Data, err = v.Data[:size], parse.NewError(text, d.parser.Type, errPadded)
 			}

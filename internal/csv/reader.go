@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/textin"
 	"github.com/inlay/inlay/internal/work"
 )
 
@@ -78,7 +79,7 @@ func (r *reader) advance() error {
 		return out.misfit
 	}
 	for _, name := range out.padded {
-		work.Notef(r.ctx, "%s: column %q: read as numbers, so values such as 007 lose their zeros; only a string column keeps them", r.input.Name, name)
+		textin.NoteDroppedZeros(r.ctx, r.input.Name, name)
 	}
 	if out.batch.Rows > 0 || len(out.bad) > 0 {
 		r.due, r.held = r.held, 0

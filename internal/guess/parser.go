@@ -64,12 +64,6 @@ func (p *Parser) AppendTallied(dst, text []byte, t *Tally) (_ []byte, null bool,
 	return p.Append(dst, text)
 }
 
-// DropsZeros reports whether a cell that the parser has read is a number with needless zeros in front.
-func (p *Parser) DropsZeros(text []byte) bool {
-	n, _ := parse.ScanNumber(trim(text))
-	return isNumeric(p.Type) && n.Form&parse.Padded != 0
-}
-
 func isBase64(t column.Type) bool {
 	return (t.Physical == column.ByteArray || t.Physical == column.FixedLenByteArray) &&
 		!isNumeric(t) && t.Logical != column.UUID && t.Logical != column.Interval

@@ -18,6 +18,8 @@ type shredder struct {
 	nodes []*node
 	batch *column.Batch
 	final bool // the plan will not be revised
+	// padded are the fields whose quoted numbers have lost zeros in front.
+	padded []*column.Field
 }
 
 // route is the fast way for a node's usual values.

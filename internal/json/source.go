@@ -212,7 +212,11 @@ func (s *source) read(ctx context.Context, from position, fields []int) (_ colum
 			shredders[worker] = newShredder(r.plan, s.words)
 			shredders[worker].final = r.final
 		}
-		return s.shred(shredders[worker], r.plan, b)
+		out := s.shred(shredders[worker], r.plan, b)
+		for _, f := range shredders[worker].padded {
+			textin.NoteDroppedZeros(ctx, s.input.Name, f.Path())
+		}
+		return out
 	})
 	return r, nil
 }

@@ -192,6 +192,9 @@ func (s *shredder) general(n *node, i int, rep uint8) int {
 	if logical := f.Type.Logical; t.kind == kindMoment && (logical == column.Date || logical == column.Timestamp || f.Type == column.Int96Type) {
 		return s.addMoment(n, t, i, next, rep)
 	}
+	if t.kind == kindText && parse.DropsZeros(t.text, f.Type) && !slices.Contains(s.padded, f) {
+		s.padded = append(s.padded, f)
+	}
 	return s.convert(n, t.text, i, next, rep)
 }
 

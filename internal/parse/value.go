@@ -57,6 +57,15 @@ func For(t column.Type) Func { return described(t, bare(t, false)) }
 // Nearest is For, but a float type takes the nearest value however many digits are written.
 func Nearest(t column.Type) Func { return described(t, bare(t, true)) }
 
+// DropsZeros reports whether t is a type of numbers, and text a number with needless zeros in front.
+func DropsZeros(text []byte, t column.Type) bool {
+	if !t.IsInteger() && !t.IsFloat() && t.Logical != column.Decimal {
+		return false
+	}
+	n, _ := ScanNumber(text)
+	return n.Form&Padded != 0
+}
+
 func described(t column.Type, f Func) Func {
 	return func(dst, text []byte) ([]byte, error) {
 		out, err := f(dst, text)

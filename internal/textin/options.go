@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/work"
 )
 
 // Input is text that has been decompressed and turned into UTF-8, without a BOM.
@@ -47,4 +48,9 @@ type Options struct {
 	// arrive, with Batch.NextLine, and the good rows before a bad one are delivered first.
 	// Types that are not fixed are guessed from the first rows that arrive.
 	Live bool
+}
+
+// NoteDroppedZeros tells of a column whose fixed type makes 7 of 007.
+func NoteDroppedZeros(ctx context.Context, input, name string) {
+	work.Notef(ctx, "%s: column %q: read as numbers, so values such as 007 lose their zeros; only a string column keeps them", input, name)
 }

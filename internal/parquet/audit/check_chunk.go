@@ -140,7 +140,7 @@ func (k *chunkCheck) checkPage(p *parquet.Page) error {
 		k.countLevels(p, &page)
 		k.countValues(p, &page)
 	}
-	if wrong := page.contradiction(k.Chunk, &h.Statistics); wrong != "" {
+	if wrong := page.contradiction(k, &h.Statistics); wrong != "" {
 		k.faultf("page at offset %d: its header gives %s", p.Offset, wrong)
 	}
 	if !h.Encoding.IsDictionary() && k.AllCoded() && page.nulls < page.entries {
@@ -216,7 +216,7 @@ func (k *chunkCheck) checkIndexes(p *parquet.Page, page *tally, startsRow bool) 
 	}
 	if k.bounds.NullPages[k.dataPages] && page.nulls < page.entries {
 		k.faultf("page at offset %d: it has values, but the column index says that all are NULL", p.Offset)
-	} else if wrong := page.contradiction(k.Chunk, new(pageStatistics(k.bounds, k.dataPages))); wrong != "" {
+	} else if wrong := page.contradiction(k, new(pageStatistics(k.bounds, k.dataPages))); wrong != "" {
 		k.faultf("page at offset %d: the column index gives %s", p.Offset, wrong)
 	}
 }
@@ -227,7 +227,7 @@ func (k *chunkCheck) checkTotals() {
 		k.faultf("its pages hold %d values in %d rows, but the footer declares %d in %d", k.total.entries, k.total.rows, m.NumValues, k.Rows())
 		return
 	}
-	if wrong := k.total.contradiction(k.Chunk, &m.Statistics); wrong != "" {
+	if wrong := k.total.contradiction(k, &m.Statistics); wrong != "" {
 		k.faultf("its statistics give %s", wrong)
 	}
 	if t := k.Leaf.Type; t.Logical == column.Integer && t.Bits < 32 && k.total.low != nil {

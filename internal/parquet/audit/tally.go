@@ -1,11 +1,11 @@
 package audit
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 
 	"github.com/inlay/inlay/internal/column"
-	"github.com/inlay/inlay/internal/parquet"
 	"github.com/inlay/inlay/internal/parquet/format"
 	"github.com/inlay/inlay/internal/render"
 )
@@ -36,7 +36,8 @@ func (t *tally) add(compare func(a, b []byte) int, page *tally) {
 }
 
 // contradiction returns the first claim of stored statistics that is untrue, or "".
-func (t *tally) contradiction(c parquet.Chunk, s *format.Statistics) string {
+func (t *tally) contradiction(k *chunkCheck, s *format.Statistics) string {
+	c := k.Chunk
 	// Writers disagree on whether an empty list counts as a NULL.
 	if n := s.NullCount.Value; s.NullCount.Set && n >= 0 && n != t.nulls && (c.Leaf.Rep == 0 || n > t.nulls) {
 		return fmt.Sprintf("%d NULLs, but there are %d", n, t.nulls)
@@ -45,13 +46,27 @@ func (t *tally) contradiction(c parquet.Chunk, s *format.Statistics) string {
 		return fmt.Sprintf("%d NaNs, but there are %d", s.NaNCount.Value, t.nans)
 	}
 	low, high := c.StoredBounds(s)
-	if wrong := wrongBound(c.Leaf.Type, low, t.low, 1, s.IsMinValueExact.Value); wrong != "" {
+	if wrong := wrongBound(c.Leaf.Type, low, t.low, 1, s.IsMinValueExact.Value && !k.isLoose(low, t.low)); wrong != "" {
 		return "a minimum of " + wrong
 	}
-	if wrong := wrongBound(c.Leaf.Type, high, t.high, -1, s.IsMaxValueExact.Value); wrong != "" {
+	if wrong := wrongBound(c.Leaf.Type, high, t.high, -1, s.IsMaxValueExact.Value && !k.isLoose(high, t.high)); wrong != "" {
 		return "a maximum of " + wrong
 	}
 	return ""
+}
+
+// isLoose reports whether a bound that is not the actual one is another entry of the dictionary.
+// PyArrow writes such bounds for categories and calls them exact; they cannot make a reader skip a row.
+func (k *chunkCheck) isLoose(bound, actual []byte) bool {
+	if bytes.Equal(bound, actual) {
+		return false
+	}
+	for i := range k.decoder.Dict.Len() {
+		if bytes.Equal(k.decoder.Dict.At(i), bound) {
+			return true
+		}
+	}
+	return false
 }
 
 // wrongBound is given in inward the sign that comparing a bound with the values must not have.
