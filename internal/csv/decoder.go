@@ -100,8 +100,8 @@ func (d *decoder) startBlock() {
 	}
 	if d.rows, d.novel = 0, 0; d.plainBlocks > 0 {
 		d.plainBlocks--
-	} else if d.dict == nil && d.nested == nil {
-		d.dict = newDictionary(d.parser.Type.Width())
+	} else if d.dict == nil && d.nested == nil && d.budget > 0 {
+		d.dict = newDictionary(d.parser.Type.Width(), d.budget)
 	}
 }
 

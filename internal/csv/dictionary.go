@@ -19,10 +19,11 @@ const nullEntry = -1
 // hash with a zero there. The empty field has key 0 and so finds slot 0, which stays vacant.
 type dictionary struct {
 	column.Dictionary
-	slots []slot
-	shift uint
-	order []slot        // as they came, so that frequent keys keep their first slot on growth
-	long  column.Values // the text of long keys
+	slots  []slot
+	shift  uint
+	sparse int           // the number of slots from which the table may fill up
+	order  []slot        // as they came, so that frequent keys keep their first slot on growth
+	long   column.Values // the text of long keys
 }
 
 type slot struct {
@@ -33,8 +34,19 @@ type slot struct {
 
 const hashFactor = 0x9E3779B97F4A7C15
 
-func newDictionary(width int) *dictionary {
+// dictionaryBudget shares memory among the dictionaries of all workers. It is 0 for so many columns
+// that a block has too few rows to repay them, and their tables together would outgrow every cache.
+func dictionaryBudget(memory int64, threads, columns int) int {
+	const mostColumns = 512
+	if columns > mostColumns {
+		return 0
+	}
+	return min(int(memory/4)/(threads*(columns+1)), 4<<20)
+}
+
+func newDictionary(width, budget int) *dictionary {
 	d := &dictionary{Dictionary: column.Dictionary{ID: column.NewDictionaryID(), Values: column.Values{Width: width}}}
+	d.sparse = min(budget/64, 1<<13)
 	d.resize(64)
 	return d
 }
@@ -88,7 +100,7 @@ func (d *dictionary) add(key uint64, field []byte, entry int32) {
 	}
 	d.order = append(d.order, s)
 	// A key outside its first slot leaves the fast loop, so a table that fits the cache stays sparse.
-	if d.place(s); 4*len(d.order) > len(d.slots) || 16*len(d.order) > len(d.slots) && len(d.slots) < 1<<13 {
+	if d.place(s); 4*len(d.order) > len(d.slots) || 16*len(d.order) > len(d.slots) && len(d.slots) < d.sparse {
 		d.resize(2 * len(d.slots))
 	}
 }

@@ -49,7 +49,7 @@ func (t *table) newPass(ctx context.Context, output *column.Schema, columns []in
 			}
 		}
 	}
-	p.budget = min(int(work.Memory(ctx)/4)/(work.Threads(ctx)*(len(p.columns)+1)), 4<<20)
+	p.budget = dictionaryBudget(work.Memory(ctx), work.Threads(ctx), len(p.columns))
 	p.refresh()
 	return p
 }

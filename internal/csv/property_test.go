@@ -42,7 +42,7 @@ func TestKernelsMatchTheirPortableTwins(t *testing.T) {
 	}
 
 	w := loadColumn("a\n\n12345678\n\x00\na\x00\n123456789\n")
-	d, c := newDictionary(8), w.cells(0)
+	d, c := newDictionary(8, 1<<20), w.cells(0)
 	for row := range w.rows {
 		got, want := make([]int32, w.rows), make([]int32, w.rows)
 		stop, all := d.lookup(c, got, 0)

@@ -3,6 +3,7 @@ package csv
 import (
 	"context"
 	"io"
+	"slices"
 
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/textin"
@@ -26,13 +27,13 @@ func (t *table) read(ctx context.Context, fields []int, from bookmark) (column.R
 	t.mu.Lock()
 	schema := t.schema
 	t.mu.Unlock()
-	columns, extra := fields, len(schema.Fields)
+	columns, extra := slices.Clip(fields), len(schema.Fields)
 	if fields == nil {
 		extra = 0
 	}
 	// The columns that are left out for being empty are read too, to see that they are.
 	for i := extra; i < len(t.columns) && (fields == nil || len(fields) > 0); i++ {
-		columns = append(columns[:len(columns):len(columns)], i)
+		columns = append(columns, i)
 	}
 	r := &reader{pass: t.newPass(ctx, schema.Select(fields), columns), ctx: ctx, visible: len(schema.Fields), held: from.held}
 	if err := r.begin(ctx, from.position); err != nil {
