@@ -31,3 +31,16 @@ func TestAStreamStopsAtACodeThatItsGuessWouldAlter(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestCancellingEndsACheckOfASilentPipe(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	r, w := io.Pipe()
+	defer w.Close()
+	go func() {
+		_, _ = w.Write([]byte("PAR1"))
+		cancel()
+	}()
+	if _, err := Check(ctx, FromReader("pipe", r), CheckOptions{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}

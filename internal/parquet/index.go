@@ -96,7 +96,7 @@ func (c Chunk) ColumnIndex() (*format.ColumnIndex, error) {
 	t := c.Leaf.Type
 	for i, null := range index.NullPages {
 		switch low, high := &index.MinValues[i], &index.MaxValues[i]; {
-		case null && (c.Leaf.Def == 0 || index.NullCounts != nil && index.NullCounts[i] == 0):
+		case null && (c.Leaf.Def == 0 || c.mayHidePages() || index.NullCounts != nil && index.NullCounts[i] == 0):
 			return nil, nil
 		case null:
 		case !validBounds(t, *low, *high):

@@ -9,8 +9,18 @@ import (
 
 // Stats returns what can be trusted of the chunk's statistics.
 func (c Chunk) Stats() format.Statistics {
-	return c.Trusted(&c.Meta.MetaData.Statistics, c.Meta.MetaData.NumValues)
+	s := c.Trusted(&c.Meta.MetaData.Statistics, c.Meta.MetaData.NumValues)
+	if s.MinValue != nil && c.mayHidePages() {
+		if index, _ := c.ColumnIndex(); index == nil {
+			return format.Statistics{NullCount: s.NullCount, DistinctCount: s.DistinctCount, NaNCount: s.NaNCount}
+		}
+	}
+	return s
 }
+
+// mayHidePages reports whether the chunk is floats from Polars, which calls a page with a NaN all NULL
+// in the column index, and leaves all of that page's values out of the chunk's bounds.
+func (c Chunk) mayHidePages() bool { return c.File.writer.name == polars && c.Leaf.Type.IsFloat() }
 
 // Trusted filters the statistics of the chunk, or of one of its pages, which has this many entries.
 // Bounds are in MinValue and MaxValue, both or neither, in the order of column.Comparer. They need

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+
+	"github.com/inlay/inlay/internal/work"
 )
 
 // local is the back end of paths without a scheme.
@@ -144,7 +146,24 @@ func Spool(ctx context.Context, name string, r io.Reader) (File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := io.CopyBuffer(s, struct{ io.Reader }{r}, make([]byte, bufferSize)); err != nil {
+	// A read of a silent pipe blocks whatever the context says, so it may be left behind.
+	copied := make(chan error, 1)
+	go func() {
+		copied <- work.Guard(func() error {
+			_, err := io.CopyBuffer(s, struct{ io.Reader }{r}, make([]byte, bufferSize))
+			return err
+		})
+	}()
+	select {
+	case err = <-copied:
+	case <-ctx.Done():
+		go func() {
+			<-copied
+			s.Close()
+		}()
+		return nil, context.Cause(ctx)
+	}
+	if err != nil {
 		s.Close()
 		return nil, err
 	}
