@@ -29,6 +29,9 @@ func getBuffer(n int) []byte {
 	return allocate(capacity)[:n]
 }
 
+// allocatePadded is getBuffer for memory that is never given back.
+func allocatePadded(n int) []byte { return allocate(n + encoding.Padding)[:n] }
+
 // putBuffer takes back a buffer from getBuffer, or nil.
 func putBuffer(b []byte) {
 	if b != nil {

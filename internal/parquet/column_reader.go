@@ -30,6 +30,11 @@ type ColumnReader struct {
 	// entryBytes bounds what an entry of the page adds to a vector whose dictionary is expanded.
 	entryBytes, longestEntry int
 	err                      error
+
+	// expands lets the reader give values for indices if the entries seldom repeat. Nothing then
+	// refers to the dictionary, so its memory is borrowed, and no consumer keeps work on it.
+	expands  bool
+	borrowed [2][]byte // for data and offsets
 }
 
 // Reader starts at the chunk's first row, and reads nothing yet.
@@ -42,7 +47,7 @@ func (c Chunk) Reader() *ColumnReader {
 
 func (r *ColumnReader) reset(c Chunk) {
 	r.pages.reset(c)
-	r.page.Chunk = c
+	r.page.Chunk, r.pages.valuesOnly = c, true
 }
 
 // UseDictionary saves reading the result of Chunk.Dictionary again.
@@ -64,6 +69,10 @@ func (r *ColumnReader) UseOffsetIndex(index *format.OffsetIndex) {
 func (r *ColumnReader) Close() {
 	r.pages.Close()
 	r.page.Close()
+	for _, buffer := range r.borrowed {
+		putBuffer(buffer)
+	}
+	clear(r.borrowed[:])
 }
 
 // Skip passes rows. The work waits for the next Read, and then whole pages are passed without being
@@ -85,6 +94,9 @@ func (r *ColumnReader) ReadUpTo(rows, budget int, v *column.Vector) (read, size 
 	if r.err == nil && rows > 0 {
 		read, size, r.err = r.advance(rows, budget, v)
 		r.wanted = r.row
+	}
+	if r.err == nil && r.borrowed[0] != nil {
+		v.Expand()
 	}
 	return read, size, r.err
 }
@@ -201,10 +213,20 @@ func (r *ColumnReader) loadDictionary(p *Page) error {
 	if err := r.pages.ReadBody(); err != nil {
 		return err
 	}
-	d, err := r.page.Chunk.DecodeDictionary(p)
+	c, memory := r.page.Chunk, allocatePadded
+	// Without lists, the budget of a read bounds what its rows expand to.
+	if r.expands && c.Leaf.Rep == 0 && 2*int64(p.Header.NumValues) > c.Meta.MetaData.NumValues {
+		memory = r.borrow
+	}
+	d, err := c.decodeDictionary(p, memory)
 	r.UseDictionary(d)
 	r.pages.shrink()
 	return err
+}
+
+func (r *ColumnReader) borrow(n int) []byte {
+	r.borrowed = [...][]byte{getBuffer(n), r.borrowed[0]}
+	return r.borrowed[0]
 }
 
 func (r *ColumnReader) loadPage(p *Page) error {

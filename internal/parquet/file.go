@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"unique"
 	"weak"
 
 	"github.com/inlay/inlay/internal/column"
@@ -103,11 +104,11 @@ func (f *File) adopt(meta *format.FileMetaData) (err error) {
 	if f.layout, err = layoutOf(meta.Schema); err != nil {
 		return err
 	}
-	// These outlive the footer's bytes.
+	// These outlive the footer's bytes. Files of one table tend to repeat a long value, such as a schema.
 	meta.Schema, meta.CreatedBy = f.layout.elements, strings.Clone(meta.CreatedBy)
 	for i := range meta.KeyValueMetadata {
 		kv := &meta.KeyValueMetadata[i]
-		kv.Key, kv.Value.Value = strings.Clone(kv.Key), strings.Clone(kv.Value.Value)
+		kv.Key, kv.Value.Value = strings.Clone(kv.Key), unique.Make(kv.Value.Value).Value()
 	}
 	f.Meta, f.Schema, f.writer = meta, f.layout.schema, parseWriter(meta.CreatedBy)
 	return f.eachGroup(func(i int, columns []format.ColumnChunk) error {

@@ -42,11 +42,14 @@ func (f *File) Columns(rowGroup int) []format.ColumnChunk {
 
 // eachGroup is quicker than Columns for one pass over the footer. The chunks are valid only during the call.
 func (f *File) eachGroup(do func(rowGroup int, columns []format.ColumnChunk) error) error {
-	var arena format.Arena
+	var arena *format.Arena
+	if f.encoded != nil {
+		arena = new(format.Arena)
+	}
 	for i, g := range f.Meta.RowGroups {
-		if f.encoded != nil {
+		if arena != nil {
 			arena.Reset()
-			if _, err := g.DecodeIn(&arena, f.encoded.stored[i]); err != nil {
+			if _, err := g.DecodeIn(arena, f.encoded.stored[i]); err != nil {
 				return err
 			}
 		}

@@ -20,6 +20,7 @@ const MaxFooterBytes = 1 << 30
 
 const (
 	tailSize       = 64 << 10 // the first read, which holds most footers
+	localTailSize  = 8 << 10  // for a disk, where a second read costs less than copying bytes in vain
 	encryptedMagic = "PARE"
 	repairAdvice   = "; `inlay repair` recovers what it can into a new file"
 )
@@ -105,7 +106,11 @@ func parse(source storage.File, size int64, lean bool) (*File, error) {
 		return nil, ErrEmpty
 	}
 	f := &File{Name: source.Info().Path, Source: source, Size: size}
-	tail := getBuffer(int(min(size, tailSize)))
+	first := int64(localTailSize)
+	if storage.IsURL(f.Name) {
+		first = tailSize
+	}
+	tail := getBuffer(int(min(size, first)))
 	defer putBuffer(tail)
 	if err := f.readAt(tail, size-int64(len(tail))); err != nil {
 		return nil, err

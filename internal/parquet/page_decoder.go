@@ -12,6 +12,11 @@ import (
 
 // DecodeDictionary decodes the chunk's dictionary page, under a new ID.
 func (c Chunk) DecodeDictionary(p *Page) (column.Dictionary, error) {
+	return c.decodeDictionary(p, allocatePadded)
+}
+
+// decodeDictionary takes the entries' memory, with room for padding after it, from a function.
+func (c Chunk) decodeDictionary(p *Page, memory func(n int) []byte) (column.Dictionary, error) {
 	t, n := c.Leaf.Type, int(p.Header.NumValues)
 	d := column.Dictionary{ID: column.NewDictionaryID(), Values: column.Values{Width: t.Width()}}
 	size, least := int(p.Header.UncompressedPageSize), n*d.Width
@@ -28,7 +33,7 @@ func (c Chunk) DecodeDictionary(p *Page) (column.Dictionary, error) {
 		return d, c.inPage(p.Offset, fmt.Errorf("its %d bytes cannot hold %d dictionary entries", size, n))
 	}
 	if t.Physical != column.ByteArray && t.Physical != column.Boolean {
-		data, err := c.decompress(p, func(n int) []byte { return allocate(n + encoding.Padding)[:n] })
+		data, err := c.decompress(p, memory)
 		if err == nil {
 			d.Data = data[:least]
 		}
@@ -40,7 +45,9 @@ func (c Chunk) DecodeDictionary(p *Page) (column.Dictionary, error) {
 		return d, err
 	}
 	var values encoding.Values
-	d.Data = make([]byte, 0, size-least+encoding.Padding)
+	if d.Data = memory(size - least)[:0]; d.Width == 0 {
+		d.Offsets = column.As[uint32](memory(4 * (n + 1)))[:0]
+	}
 	if err = values.Reset(format.Plain, t, data); err == nil {
 		err = values.Read(&d.Values, n)
 	}

@@ -35,12 +35,13 @@ func (p *Page) Size() int64 { return int64(p.HeaderSize) + int64(p.Header.Compre
 
 // PageReader streams the pages of a chunk. A Page is valid until the next call that moves the reader.
 type PageReader struct {
-	chunk     Chunk
-	next, end int64 // the next header, and the end of the chunk
-	entries   int64 // that the footer declares and no page has had yet
-	ahead     int
-	page      Page
-	err       error
+	chunk      Chunk
+	next, end  int64 // the next header, and the end of the chunk
+	entries    int64 // that the footer declares and no page has had yet
+	ahead      int
+	page       Page
+	err        error
+	valuesOnly bool // nobody looks at the statistics in the headers
 
 	window   []byte // the file's bytes from windowAt on
 	windowAt int64
@@ -102,8 +103,9 @@ func (r *PageReader) NextHeader() (*Page, error) {
 		r.entries -= int64(p.Header.NumValues)
 	}
 	// The bounds must outlive the window, which reading the body may replace.
-	s := &p.Header.Statistics
-	s.Min, s.Max, s.MinValue, s.MaxValue = bytes.Clone(s.Min), bytes.Clone(s.Max), bytes.Clone(s.MinValue), bytes.Clone(s.MaxValue)
+	if s := &p.Header.Statistics; !r.valuesOnly {
+		s.Min, s.Max, s.MinValue, s.MaxValue = bytes.Clone(s.Min), bytes.Clone(s.Max), bytes.Clone(s.MinValue), bytes.Clone(s.MaxValue)
+	}
 	return p, nil
 }
 

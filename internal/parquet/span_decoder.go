@@ -61,7 +61,7 @@ func newSpanDecoder(s Span) *spanDecoder {
 		d.columns = d.columns[:len(d.columns)+1]
 		r := &d.columns[len(d.columns)-1]
 		r.reset(c)
-		r.pages.ahead = min(max(wideBatchBytes/n, 2<<10), readAhead)
+		r.pages.ahead, r.expands = min(max(wideBatchBytes/n, 2<<10), readAhead), true
 		r.Skip(int(s.From))
 		total += bytesPerRow(c)
 	}

@@ -63,9 +63,9 @@ func (d *decoder) byte() byte {
 }
 
 func (d *decoder) uvarint() (value uint64) {
-	if d.pos < len(d.data) && d.data[d.pos] < 0x80 {
-		d.pos++
-		return uint64(d.data[d.pos-1])
+	if data, pos := d.data, d.pos; uint(pos) < uint(len(data)) && data[pos] < 0x80 {
+		d.pos = pos + 1
+		return uint64(data[pos])
 	}
 	for i, b := range d.data[d.pos:] {
 		if i == binary.MaxVarintLen64 {
@@ -82,12 +82,15 @@ func (d *decoder) uvarint() (value uint64) {
 	return 0
 }
 
-func (d *decoder) i64() int64 {
-	u := d.uvarint()
-	return int64(u>>1) ^ -int64(u&1)
-}
+func unzigzag(u uint64) int64 { return int64(u>>1) ^ -int64(u&1) }
+
+func (d *decoder) i64() int64 { return unzigzag(d.uvarint()) }
 
 func (d *decoder) i32() int32 {
+	if data, pos := d.data, d.pos; uint(pos) < uint(len(data)) && data[pos] < 0x80 {
+		d.pos = pos + 1
+		return int32(unzigzag(uint64(data[pos])))
+	}
 	value := d.i64()
 	if value != int64(int32(value)) {
 		d.fail(errMalformed)
@@ -133,18 +136,25 @@ func (f *field) bool() bool { return f.wire == tTrue }
 
 // next reads a field header, and reports false at the end of the struct.
 func (d *decoder) next(f *field) bool {
-	b := d.byte()
-	if b == tStop {
+	data, pos := d.data, d.pos
+	if uint(pos) >= uint(len(data)) {
+		d.fail(ErrShort)
 		return false
 	}
-	if f.id += int(b >> 4); b>>4 == 0 {
-		f.id = int(int16(d.i64()))
+	b := data[pos]
+	d.pos = pos + 1
+	id, wire := f.id+int(b>>4), b&15
+	if b>>4 == 0 {
+		if b == tStop {
+			return false
+		}
+		id = int(int16(d.i64()))
 	}
-	f.wire = b & 15
-	if f.key = f.id<<4 | int(f.wire); f.wire == tFalse {
-		f.key--
+	key := id<<4 | int(wire)
+	if wire == tFalse {
+		key--
 	}
-	f.seen |= 1 << uint(f.id)
+	f.key, f.id, f.wire, f.seen = key, id, wire, f.seen|1<<uint(id)
 	return true
 }
 
