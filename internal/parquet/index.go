@@ -93,10 +93,13 @@ func (c Chunk) ColumnIndex() (*format.ColumnIndex, error) {
 	if slices.ContainsFunc(index.NullCounts, func(n int64) bool { return n < 0 }) {
 		return nil, nil
 	}
+	if len(index.NullPages) > 1 && c.repeatsNullCount() {
+		index.NullCounts = nil
+	}
 	t := c.Leaf.Type
 	for i, null := range index.NullPages {
 		switch low, high := &index.MinValues[i], &index.MaxValues[i]; {
-		case null && (c.Leaf.Def == 0 || c.mayHidePages() || index.NullCounts != nil && index.NullCounts[i] == 0):
+		case null && (c.Leaf.Def == 0 || c.hidesPages() || index.NullCounts != nil && index.NullCounts[i] == 0):
 			return nil, nil
 		case null:
 		case !validBounds(t, *low, *high):

@@ -10,17 +10,15 @@ import (
 // Stats returns what can be trusted of the chunk's statistics.
 func (c Chunk) Stats() format.Statistics {
 	s := c.Trusted(&c.Meta.MetaData.Statistics, c.Meta.MetaData.NumValues)
-	if s.MinValue != nil && c.mayHidePages() {
-		if index, _ := c.ColumnIndex(); index == nil {
-			return format.Statistics{NullCount: s.NullCount, DistinctCount: s.DistinctCount, NaNCount: s.NaNCount}
-		}
+	if c.misjoinsBounds() {
+		s.MinValue, s.MaxValue = c.boundsOfPages()
+		s.IsMinValueExact, s.IsMaxValueExact = format.Opt[bool]{}, format.Opt[bool]{}
+	}
+	if c.repeatsNullCount() && !c.MiscountsNulls() {
+		s.NullCount = c.Meta.MetaData.Statistics.NullCount
 	}
 	return s
 }
-
-// mayHidePages reports whether the chunk is floats from Polars, which calls a page with a NaN all NULL
-// in the column index, and leaves all of that page's values out of the chunk's bounds.
-func (c Chunk) mayHidePages() bool { return c.File.writer.name == polars && c.Leaf.Type.IsFloat() }
 
 // Trusted filters the statistics of the chunk, or of one of its pages, which has this many entries.
 // Bounds are in MinValue and MaxValue, both or neither, in the order of column.Comparer. They need
@@ -34,6 +32,9 @@ func (c Chunk) Trusted(s *format.Statistics, entries int64) format.Statistics {
 	}
 	trusted := format.Statistics{
 		NullCount: possible(s.NullCount), DistinctCount: possible(s.DistinctCount), NaNCount: possible(s.NaNCount),
+	}
+	if c.repeatsNullCount() {
+		trusted.NullCount = format.Opt[int64]{}
 	}
 	low, high := c.StoredBounds(s)
 	if !validBounds(c.Leaf.Type, low, high) {

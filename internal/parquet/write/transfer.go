@@ -107,7 +107,7 @@ func (d *deal) jobs() (jobs []job, fits bool) {
 func (j *job) choose(s parquet.Span, repage bool) {
 	m := &j.source.Meta.MetaData
 	stored, whole := codec.Codec(m.Codec), len(j.deal.spans) == 1 && s.Whole()
-	unchanged := (s.Map == nil || s.Map.Unchanged(j.index)) && j.source.Portable() && !repage && j.encoding == Auto
+	unchanged := (s.Map == nil || s.Map.Unchanged(j.index)) && j.source.Portable() && !j.source.MiscountsNulls() && !repage && j.encoding == Auto
 	if !j.codecNamed && (s.Map == nil || s.Map.SameValues(j.index)) {
 		j.Compression = Compression{Codec: stored.Writable()}
 	}
