@@ -2,6 +2,9 @@ package inlay
 
 import (
 	"context"
+	"errors"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/inlay/inlay/internal/column"
@@ -71,6 +74,8 @@ type appender struct {
 	dataset *openedDataset // nil if the destination is a file
 	file    *inplace.File  // as it was when last locked, or nil
 	result  AppendResult
+	// unhinted are the columns whose text did not fit their types.
+	unhinted []string
 }
 
 func newAppender(ctx context.Context, path string, opts AppendOptions) (_ *appender, err error) {
@@ -107,15 +112,47 @@ func (a *appender) look(ctx context.Context) error {
 }
 
 // once reads the source under a file's lock, so that one reading of the footer serves for everything.
+// Under ByName, text that does not fit a column is read again with the type that it has by itself.
 func (a *appender) once(ctx context.Context, src Source) error {
-	var rows *arrival
-	defer func() { rows.close() }()
-	return a.add(ctx, func() (_ *arrival, err error) {
-		if rows == nil {
-			rows, err = a.open(ctx, src, false)
+	var misfit error
+	for {
+		var rows *arrival
+		err := a.add(ctx, func() (_ *arrival, err error) {
+			if rows == nil {
+				rows, err = a.open(ctx, src, false)
+			}
+			return rows, err
+		})
+		again := a.ByName && rows != nil && rows.repeatable(src) && a.dropHint(err)
+		switch rows.close(); {
+		case again:
+			misfit = err
+		case misfit != nil && errors.As(err, new(*SchemaError)):
+			return misfit // It names the line.
+		default:
+			return err
 		}
-		return rows, err
-	})
+	}
+}
+
+// dropHint leaves the type of the column that err is about to be guessed, and reports whether that is new.
+func (a *appender) dropHint(err error) bool {
+	var data *DataError
+	if !errors.As(err, &data) || data.Line == 0 || a.schema() == nil {
+		return false
+	}
+	// Guessed text would join a binary column as its own bytes, and not as base64.
+	isBinary := func(f *column.Field) bool {
+		return f.Type.Physical >= column.ByteArray && f.Type.Logical == column.BinaryType.Logical
+	}
+	for _, f := range a.hints(a.schema()) {
+		named := data.Column == f.Name || f.Kind != column.Leaf && strings.HasPrefix(data.Column, f.Name+".")
+		if named && !slices.ContainsFunc(a.schema().Leaves[f.First:f.End], isBinary) {
+			a.unhinted = append(a.unhinted, f.Name)
+			return true
+		}
+	}
+	return false
 }
 
 // add appends the rows that get returns once the destination's schema is known. It may call get again.

@@ -76,13 +76,13 @@ func (a *appender) open(ctx context.Context, src Source, live bool) (_ *arrival,
 	return rows, nil
 }
 
-// hints leaves out the columns that have no type yet.
+// hints leaves out the columns that have no type yet, or one that is to be widened.
 func (a *appender) hints(table *column.Schema) (hints []*column.Field) {
 	if table == nil {
 		return nil
 	}
 	for _, f := range table.Fields {
-		if !slices.ContainsFunc(table.Leaves[f.First:f.End], func(leaf *column.Field) bool { return leaf.Type.Logical == column.Null }) {
+		if !slices.Contains(a.unhinted, f.Name) && !slices.ContainsFunc(table.Leaves[f.First:f.End], func(leaf *column.Field) bool { return leaf.Type.Logical == column.Null }) {
 			hint := *f
 			hint.Nullable = f.Nullable || a.ByName
 			hints = append(hints, &hint)
@@ -138,6 +138,15 @@ func (a *appender) newStage(ctx context.Context, name string, schema *column.Sch
 		}
 	}
 	return inplace.NewStage(ctx, name, schema, options)
+}
+
+// repeatable reports whether the source of the rows can be opened again.
+func (r *arrival) repeatable(src Source) bool {
+	var inputs []scan.Input
+	for _, f := range r.table.Files() {
+		inputs = append(inputs, f.Input)
+	}
+	return src.repeatable(inputs)
 }
 
 // isVoid reports whether there are neither rows nor columns, as in JSON without records.
