@@ -17,7 +17,7 @@ import (
 const (
 	maxBatchRows = 64 << 10
 	// A wide table gets batches of up to wideBatchBytes if that gives them fewestRows.
-	fewestRows, wideBatchBytes = 2048, 16 << 20
+	fewestRows, wideBatchBytes = 2048, 8 << 20
 	// overrunBytes is how far the columns together may pass their estimates before a batch is cut short.
 	overrunBytes = 32 << 20
 	// joinedBytes is the most that is read at once for all the chunks of a small row group.

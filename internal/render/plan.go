@@ -27,6 +27,7 @@ type planner struct {
 	budget    int // the bytes that may still be spent on formatted dictionaries
 	firstLeaf int // that strips start with
 	counted   []int32
+	shared    [bundleSize]table
 }
 
 // sequence returns 0 to n-1.
@@ -70,7 +71,7 @@ func (p *planner) planObject(fields []*column.Field, f frame, slotDef uint8) nod
 		}
 		members[i], opening = p.plan(field, style{json: true}, member, slotDef), ","
 	}
-	return members
+	return p.bundled(members)
 }
 
 // planKey plans the key of a map, which JSON allows only as a string.

@@ -27,7 +27,7 @@ func NewCSV(s *column.Schema, delimiter string, cacheBytes int) *Rows {
 		}
 		fields[i] = p.plan(field, style{delimiter: delimiter}, f, 0)
 	}
-	return &Rows{root: fields, blank: "\n"}
+	return &Rows{root: p.bundled(fields), blank: "\n"}
 }
 
 // CSVHeader is the line of names that goes above the rows of NewCSV.
