@@ -125,7 +125,7 @@ func (k *worker) holdBack(out *outcome) (end int) {
 // windowEnd cuts a window that fits the first-level cache, or has enough rows to repay
 // the visit to each column.
 func (k *worker) windowEnd(from, end int) int {
-	if stop := from + max(24<<10, min(k.width<<10, 256<<10)); stop < end {
+	if stop := from + max(24<<10, min(k.width<<10, 256<<10), k.width<<9); stop < end {
 		return k.window.rowEnd(stop)
 	}
 	return end

@@ -153,18 +153,37 @@ func (r *PageReader) ReadBody() error {
 	if err != nil {
 		return err
 	}
-	if p.Body = data[:size:size]; p.Header.CRC.Set && crc32.ChecksumIEEE(p.Body) != uint32(p.Header.CRC.Value) {
+	return r.setBody(data[:size:size])
+}
+
+// ReadBodyTo is ReadBody with the caller's memory, which has the page's compressed size.
+func (r *PageReader) ReadBodyTo(body []byte) error {
+	offset := r.page.Offset + int64(r.page.HeaderSize)
+	kept := copy(body, r.windowFrom(offset))
+	if err := r.chunk.File.readAt(body[kept:], offset+int64(kept)); err != nil {
+		return err
+	}
+	return r.setBody(body)
+}
+
+func (r *PageReader) setBody(body []byte) error {
+	p := &r.page
+	if p.Body = body; p.Header.CRC.Set && crc32.ChecksumIEEE(p.Body) != uint32(p.Header.CRC.Value) {
 		return r.chunk.inPage(p.Offset, errors.New("it fails its CRC check, so the file is damaged"))
+	}
+	return nil
+}
+
+func (r *PageReader) windowFrom(offset int64) []byte {
+	if skip := offset - r.windowAt; skip >= 0 && skip <= int64(len(r.window)) {
+		return r.window[skip:]
 	}
 	return nil
 }
 
 // bytesAt returns at least n bytes of the chunk. It reads no byte twice, and the next header with each body.
 func (r *PageReader) bytesAt(offset int64, n int) ([]byte, error) {
-	var have []byte
-	if skip := offset - r.windowAt; skip >= 0 && skip <= int64(len(r.window)) {
-		have = r.window[skip:]
-	}
+	have := r.windowFrom(offset)
 	if len(have) >= n {
 		return have, nil
 	}

@@ -239,3 +239,26 @@ func FuzzFile(f *testing.F) {
 	}
 	f.Fuzz(readEverything)
 }
+
+func TestOnlyEntriesThatRepeatComeAsADictionary(t *testing.T) {
+	coded := write.Options{Columns: map[int]write.ColumnOptions{0: {Encoding: write.Dictionary}, 1: {Encoding: write.Dictionary}}}
+	for _, distinct := range []int{10, 900} {
+		value := func(row int) (int64, string) { return int64(row % distinct), fmt.Sprint("v", row%distinct) }
+		r := must(open(encode(t, flatBatch(1000, value), coded))).Reader(t.Context())
+		got := must(r.Next())
+		r.Close()
+		// Another read takes the memory that the first one gave back.
+		other := flatBatch(1000, func(row int) (int64, string) { return value(row + 1) })
+		if err := drain(must(open(encode(t, other, coded))).Reader(t.Context())); err != nil {
+			t.Fatal(err)
+		}
+		for leaf := range got.Columns {
+			if got.Columns[leaf].Coded() != (distinct == 10) {
+				t.Errorf("%d distinct values: column %d is coded: %v", distinct, leaf, got.Columns[leaf].Coded())
+			}
+		}
+		if !slices.Equal(columntest.Rows(got), columntest.Rows(flatBatch(1000, value))) {
+			t.Errorf("%d distinct values: the rows changed", distinct)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"math/rand/v2"
+	"strconv"
 	"testing"
 
 	"github.com/inlay/inlay/internal/column"
@@ -56,7 +57,11 @@ func TestRowsAndCellsMatchAWalk(t *testing.T) {
 	for seed := range uint64(150) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		s := columntest.RandomSchema(rng, int(seed%4))
-		b := columntest.RandomBatch(rng, s, 1+rng.IntN(1200))
+		rows := 1 + rng.IntN(1200)
+		if seed%50 == 1 {
+			s, rows = wideSchema(rng), 150
+		}
+		b := columntest.RandomBatch(rng, s, rows)
 		delimiter := []string{",", "\t", ".", "¦"}[rng.IntN(4)]
 		var wantJSON, wantCSV []byte
 		var forJSON, forCSV column.Cursor
@@ -79,6 +84,20 @@ func TestRowsAndCellsMatchAWalk(t *testing.T) {
 		}
 		checkCells(t, b, s.Fields)
 	}
+}
+
+// wideSchema has enough fields to be formatted in bundles, and so has one struct among them.
+func wideSchema(rng *rand.Rand) *column.Schema {
+	many := func() (fields []*column.Field) {
+		for len(fields) <= mostUnbundled {
+			for _, f := range columntest.RandomSchema(rng, 1).Fields {
+				f.Name = "c" + strconv.Itoa(len(fields))
+				fields = append(fields, f)
+			}
+		}
+		return fields
+	}
+	return column.NewSchema(append(many(), &column.Field{Name: "inner", Kind: column.Struct, Nullable: true, Children: many()}))
 }
 
 func sameLines(t *testing.T, got, want []byte) {

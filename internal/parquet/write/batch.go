@@ -35,7 +35,7 @@ func (w *Writer) write(b *column.Batch, order []format.SortingColumn) error {
 		case g.rows == limit, w.options.RowGroupRows == 0 && g.memory() >= g.budget:
 			err = w.flush()
 		default:
-			err = g.spill()
+			err = g.spill(w.options.RowGroupRows)
 		}
 		if err != nil {
 			return err

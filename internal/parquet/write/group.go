@@ -96,9 +96,11 @@ func (g *group) compressSealed() error {
 	return err
 }
 
-// spill keeps a group that cannot be ended within its budget, by moving pages to disk.
-func (g *group) spill() error {
-	if g.memory() < g.budget || g.pageBytes < g.budget/4 {
+// spill keeps a group that cannot be ended within its budget, by moving pages to disk. It starts
+// early if the group is well on its way to finalRows, which may be 0, and will not fit by then.
+func (g *group) spill(finalRows int64) error {
+	bound := g.rows >= finalRows/8 && float64(g.stored)*float64(finalRows) > float64(g.budget)*float64(g.rows)
+	if g.memory() < g.budget && !bound || g.pageBytes < g.budget/4 {
 		return nil
 	}
 	for i := range g.encoders {

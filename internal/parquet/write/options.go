@@ -169,6 +169,10 @@ func (o *Options) settle(schema *column.Schema) []settings {
 			encoding: c.Encoding, bloom: c.Bloom, bloomNamed: c.Bloom, v2: o.PageVersion == 2,
 		}
 		all[i].share(share, o.PageBytes)
+		if o.RowGroupRows > 0 && o.PageBytes == 0 {
+			// The group cannot end early, so its open pages must leave room for the sealed ones.
+			all[i].pageBytes = min(all[i].pageBytes, max(all[i].dictionaryBytes/3, 32<<10))
+		}
 	}
 	return all
 }

@@ -29,7 +29,7 @@ func (w *Writer) WritePatched(s parquet.Span, p *Patch) error {
 		g := newGroup(w.ctx, w.options.RowGroupBytes, columns)
 		defer g.overflow.close()
 		err := p.rest.feed(p.Rows, s.Rows(), func(b *column.Batch) error {
-			return errors.Join(g.add(b.Columns, int64(b.Rows)), g.spill())
+			return errors.Join(g.add(b.Columns, int64(b.Rows)), g.spill(0))
 		})
 		if err == io.EOF {
 			return errors.New("the input has fewer rows than when it was first read")

@@ -37,7 +37,7 @@ func encodeRows(g *group, source *parquet.SpanColumn, rows int64) ([]*chunk, err
 			err = g.add([]column.Vector{v}, int64(read))
 		}
 		if err == nil {
-			err = g.spill()
+			err = g.spill(0)
 		}
 		if err != nil {
 			return nil, err

@@ -125,7 +125,11 @@ func (c *storedChunk) loadDictionaryPage() error {
 	if err != nil {
 		return err
 	}
-	return c.dictionaryPage.keepBody(r, p)
+	if p.Header.CompressedPageSize > 2*largestPage {
+		return errIrregular
+	}
+	c.dictionaryPage.Body = borrow[byte](int(p.Header.CompressedPageSize))
+	return r.ReadBodyTo(c.dictionaryPage.Body)
 }
 
 func (c *storedChunk) regular(p *storedPage) bool {

@@ -39,6 +39,10 @@ type job struct {
 // waveBytes for each thread keep the threads busy, and the pages in the cache until they are written.
 const waveBytes = 3 << 20
 
+// A job of up to cachedBytes is completed by the thread that planned it, while its source is in
+// that core's cache, if the wave has enough jobs for the other threads.
+const cachedBytes = 3 << 19
+
 // transfer gives each span a row group, chunk by chunk. Columns go in waves that fit in memory:
 // first each is planned, then all their pages are made, and they are written during the next wave.
 func (d *deal) transfer() error {
@@ -156,7 +160,14 @@ func (d *deal) wave(ctx context.Context, jobs []job) error {
 	if busy > 1 {
 		inner = work.Serial(ctx)
 	}
-	if err := work.Each(contextFor(ctx, memory), len(jobs), func(_, i int) error { return jobs[i].plan(inner) }); err != nil {
+	err := work.Each(contextFor(ctx, memory), len(jobs), func(_, i int) error {
+		j := &jobs[i]
+		if err := j.plan(inner); err != nil || busy < 2*work.Threads(ctx) || j.memory > cachedBytes {
+			return err
+		}
+		return j.complete(inner)
+	})
+	if err != nil {
 		return err
 	}
 	var tasks []task
@@ -222,6 +233,15 @@ func (j *job) plan(ctx context.Context) error {
 		}
 	}
 	return j.encode(ctx, column.Dictionary{})
+}
+
+// complete runs a planned job's tasks, and gives back the memory of its source.
+func (j *job) complete(ctx context.Context) error {
+	err := runTasks(ctx, j.tasks)
+	if j.tasks = nil; err == nil {
+		j.done(j.results()...)
+	}
+	return err
 }
 
 func (j *job) done(chunks ...*chunk) { j.results = func() []*chunk { return chunks } }

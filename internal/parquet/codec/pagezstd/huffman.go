@@ -26,7 +26,7 @@ func (h *huffman) build(counts *[256]uint32) (size int) {
 			order, h.last = append(order, count<<8|uint32(symbol)), symbol
 		}
 	}
-	slices.Sort(order)
+	sortByCount(order)
 	perLength := lengthCounts(order)
 	h.lengths, h.longest = [256]uint8{}, 0
 	var nextCode [maxCodeBits + 1]uint64
@@ -44,6 +44,32 @@ func (h *huffman) build(counts *[256]uint32) (size int) {
 		nextCode[length]++
 	}
 	return size
+}
+
+// sortByCount is a stable radix sort of keys by all but their lowest byte.
+// Comparing them would take a fifth of the time of a small page.
+func sortByCount(keys []uint32) {
+	if len(keys) < 32 {
+		slices.Sort(keys)
+		return
+	}
+	var spare [256]uint32
+	most := slices.Max(keys)
+	for shift := 8; most>>shift != 0; shift += 8 {
+		var starts [256]uint16
+		for _, key := range keys {
+			starts[uint8(key>>shift)]++
+		}
+		before := uint16(0)
+		for digit, n := range starts {
+			starts[digit], before = before, before+n
+		}
+		for _, key := range keys {
+			spare[uint8(starts[uint8(key>>shift)])] = key
+			starts[uint8(key>>shift)]++
+		}
+		copy(keys, spare[:])
+	}
 }
 
 // lengthCounts returns how many codes there are of each length, for ascending counts.
