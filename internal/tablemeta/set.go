@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unique"
 
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/errs"
@@ -90,8 +91,8 @@ func (s *Set) add(src source, metadata []format.KeyValue) {
 		switch {
 		case strings.HasPrefix(kv.Key, OwnPrefix), kv.Key == "fastparquet.cats":
 		case kv.Key == pandasKey, kv.Key == arrowKey, kv.Key == geoKey, isSparkKey(kv.Key):
-			// A footer's strings share its memory, which must not be kept.
-			src.keys[kv.Key] = strings.Clone(kv.Value.Value)
+			// A footer's strings share its memory, which must not be kept. Most files repeat the same value.
+			src.keys[kv.Key] = unique.Make(kv.Value.Value).Value()
 		default:
 			s.addKey(src, kv)
 		}

@@ -122,7 +122,8 @@ func (d *decoder) string() string {
 	return unsafe.String(unsafe.SliceData(b), len(b))
 }
 
-// field is the state of a walk over one struct.
+// field is the state of a walk over one struct. Declare it before the loop: a loop's own
+// variable is copied on each turn, which stalls on the narrow stores of next.
 type field struct {
 	// key is id<<4 | type, so that one switch matches both. A field of an unexpected
 	// type is skipped like an unknown one, as generated Thrift code does.
@@ -246,7 +247,8 @@ func (d *decoder) skipValue(wire byte, depth int) {
 			d.skipElements(n, depth, types>>4, types&15)
 		}
 	case tStruct:
-		for f := (field{}); d.next(&f); {
+		var f field
+		for d.next(&f) {
 			d.skipValue(f.wire, depth+1)
 		}
 	default:

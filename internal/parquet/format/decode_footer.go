@@ -53,7 +53,8 @@ func (m *FileMetaData) decode(d *decoder, decodeGroup func(*RowGroup, *decoder))
 }
 
 func (kv *KeyValue) decode(d *decoder) {
-	for f := (field{}); d.next(&f); {
+	var f field
+	for d.next(&f) {
 		switch f.key {
 		case 1<<4 | tBinary:
 			kv.Key = d.string()
@@ -98,7 +99,8 @@ func (s *SchemaElement) decode(d *decoder) {
 
 func (t *LogicalType) decode(d *decoder) {
 	start := d.pos
-	for f := (field{}); d.next(&f); {
+	var f field
+	for d.next(&f) {
 		t.Kind = LogicalKind(f.id)
 		switch f.key {
 		case 5<<4 | tStruct, 7<<4 | tStruct, 8<<4 | tStruct, 10<<4 | tStruct:
@@ -122,7 +124,8 @@ func KindOf(raw string) LogicalKind {
 
 // decodeParameters relies on no two of the parameter structs sharing both an id and a type.
 func (t *LogicalType) decodeParameters(d *decoder) {
-	for f := (field{}); d.next(&f); {
+	var f field
+	for d.next(&f) {
 		switch f.key {
 		case 1<<4 | tI32:
 			t.Scale = d.i32()
@@ -179,7 +182,8 @@ func (g *RowGroup) decode(d *decoder) {
 }
 
 func (s *SortingColumn) decode(d *decoder) {
-	for f := (field{}); d.next(&f); {
+	var f field
+	for d.next(&f) {
 		switch f.key {
 		case 1<<4 | tI32:
 			s.ColumnIdx = d.i32()
@@ -280,7 +284,8 @@ func (m *ColumnMetaData) decode(d *decoder) {
 }
 
 func (s *Statistics) decode(d *decoder) {
-	for f := (field{}); d.next(&f); {
+	var f field
+	for d.next(&f) {
 		switch f.key {
 		case 1<<4 | tBinary:
 			s.Max = d.binary()
@@ -307,7 +312,8 @@ func (s *Statistics) decode(d *decoder) {
 }
 
 func (s *PageEncodingStats) decode(d *decoder) {
-	for f := (field{}); d.next(&f); {
+	var f field
+	for d.next(&f) {
 		switch f.key {
 		case 1<<4 | tI32:
 			s.PageType = PageType(d.i32())
@@ -322,7 +328,8 @@ func (s *PageEncodingStats) decode(d *decoder) {
 }
 
 func (s *SizeStatistics) decode(d *decoder) {
-	for f := (field{}); d.next(&f); {
+	var f field
+	for d.next(&f) {
 		switch f.key {
 		case 1<<4 | tI64:
 			s.UnencodedByteArrayDataBytes = Some(d.i64())
@@ -337,7 +344,8 @@ func (s *SizeStatistics) decode(d *decoder) {
 }
 
 func (s *GeospatialStatistics) decode(d *decoder) {
-	for f := (field{}); d.next(&f); {
+	var f field
+	for d.next(&f) {
 		switch f.key {
 		case 1<<4 | tStruct:
 			s.BBox = new(BoundingBox)
@@ -354,7 +362,8 @@ func (s *GeospatialStatistics) decode(d *decoder) {
 }
 
 func (b *BoundingBox) decode(d *decoder) {
-	for f := (field{}); d.next(&f); {
+	var f field
+	for d.next(&f) {
 		if f.wire == tDouble && f.id >= 1 && f.id <= len(b) {
 			b[f.id-1] = Some(d.double())
 		} else {
