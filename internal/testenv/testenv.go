@@ -60,7 +60,7 @@ var binary = sync.OnceValues(func() (string, error) {
 	}
 	// With -exec, go run links the program into the build cache and hands over its path.
 	cmd := exec.Command("go", "run", "-exec", "echo", "github.com/inlay/inlay/cmd/inlay")
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOARCH=") // for this machine, also when the tests run under an emulator
 	var out []byte
 	var err error
 	// The first run links in a temporary folder; the second finds the cached copy.
