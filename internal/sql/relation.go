@@ -55,7 +55,7 @@ func inPlace(ctx context.Context, paths []string) *relation {
 	err = work.Each(ctx, len(files), func(_, i int) error {
 		files[i].File = listing.Files[i]
 		return withFooter(ctx, files[i].Path, func(f *parquet.File) (err error) {
-			if f.Meta.NumRows != f.NumRows || f.ShortChunkSizes() || slices.ContainsFunc(f.Meta.Schema, oldInstant) { // A copy mends these.
+			if f.Meta.NumRows != f.NumRows || f.ShortChunkSizes() || slices.ContainsFunc(f.Meta.Schema, oldInstant) || f.Misleads() { // A copy mends these.
 				return errNeedsCopy
 			}
 			files[i].survey(f)
