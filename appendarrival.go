@@ -52,6 +52,9 @@ func (a *appender) open(ctx context.Context, src Source, live bool) (_ *arrival,
 		if o.Text.NoHeader && o.Text.Schema == nil && len(o.Text.Types) == 0 {
 			o.Text.Schema = table
 		}
+		if live && a.ByName && len(o.Columns) == 0 && o.Where == "" {
+			o.Text.Widen = widenExcept(o.Text.Types)
+		}
 		o.OnInput = func(name string, schema *column.Schema, metadata []format.KeyValue) {
 			if inputs == 0 {
 				rows.name, rows.described, rows.metadata = name, schema, metadata

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync/atomic"
 	"time"
 
+	"github.com/inlay/inlay/internal/adapt"
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/inplace"
 )
@@ -75,6 +77,25 @@ func (a *appender) check(rows *arrival) (err error) {
 		_, err = a.wanted(a.schema(), rows)
 	}
 	return err
+}
+
+// widenExcept unites fields as ByName does, but for those whose types the user has named.
+func widenExcept(named []*column.Field) func(old, seen *column.Field) *column.Field {
+	return func(old, seen *column.Field) *column.Field {
+		before := column.NewSchema([]*column.Field{old})
+		var union adapt.Union
+		union.Add("", before)
+		union.Add("", column.NewSchema([]*column.Field{seen}))
+		after, err := union.Schema(nil)
+		if err != nil || slices.ContainsFunc(named, func(f *column.Field) bool {
+			was, err := before.Lookup(f.Name)
+			is, _ := after.Lookup(f.Name)
+			return err == nil && (is == nil || is.TypeName() != was.TypeName())
+		}) {
+			return old
+		}
+		return after.Fields[0]
+	}
 }
 
 // follow stores the rows of a live table until it ends, is stopped or fails.

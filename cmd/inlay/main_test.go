@@ -16,13 +16,13 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs the transcripts in testdata. Beside testscript's own commands they have
-// "status N PROGRAM ARG...", and the conditions [corpus] and [peers], with $CORPUS and $PYTHON.
+// "status N PROGRAM ARG..." and "filler OUT FILE...", and the conditions [corpus] and [peers], with $CORPUS and $PYTHON.
 func TestScripts(t *testing.T) {
 	outside := map[string]string{"corpus": os.Getenv("INLAY_CORPUS"), "peers": os.Getenv("INLAY_PYTHON")}
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": status},
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": status, "filler": filler},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("CORPUS", outside["corpus"])
 			env.Setenv("PYTHON", outside["peers"])
@@ -37,6 +37,16 @@ func TestScripts(t *testing.T) {
 			return value != "", nil
 		},
 	})
+}
+
+// filler writes the records of files, each between runs of 100,000 plain ones.
+func filler(ts *testscript.TestScript, _ bool, args []string) {
+	run := strings.Repeat(`{"id":1,"n":1,"user":{"name":"a"}}`+"\n", 100_000)
+	text := []byte(run)
+	for _, name := range args[1:] {
+		text = append(text, ts.ReadFile(name)+run...)
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), text, 0o600))
 }
 
 // status runs a program that must end with the given exit code.

@@ -94,6 +94,7 @@ type outcome struct {
 	tallies []tally       // for each of the shredder's nodes
 	nodes   []*node       // of which only the fields may be read
 	retyped bool
+	block   block // if the pass keeps blocks, for its reader to release
 }
 
 func (o *observer) loadBlock(b block) {

@@ -3,6 +3,7 @@ package json
 import (
 	"context"
 	"io"
+	"sync/atomic"
 
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/errs"
@@ -13,6 +14,7 @@ import (
 type pass struct {
 	splitter
 	held   []block // already cut, to be given first
+	keeps  bool    // each block goes with its outcome
 	closer io.Closer
 	cancel context.CancelFunc
 	stream *work.Stream[outcome]
@@ -45,8 +47,13 @@ func (p *pass) run(ctx context.Context, do func(worker int, b block) outcome) {
 			return nil, err
 		}
 		return func(worker int) (outcome, error) {
-			defer p.release(b)
-			return do(worker, b), nil
+			out := do(worker, b)
+			if p.keeps {
+				out.block = b
+			} else {
+				p.release(b)
+			}
+			return out, nil
 		}, nil
 	})
 }
@@ -68,6 +75,7 @@ type reader struct {
 	ctx    context.Context
 	source *source
 	plan   *plan
+	shared atomic.Pointer[plan] // plan, for the workers
 	final  bool
 	pass   *pass
 	fields []int
@@ -83,6 +91,9 @@ func (r *reader) Next() (*column.Batch, error) {
 				r.source.confirm(r.ctx, r.plan)
 			}
 			break
+		}
+		if r.pass.keeps {
+			out = r.grow(out)
 		}
 		if r.err = r.accept(&out); out.batch.Rows > 0 && (r.err == nil || r.source.options.Live) {
 			return out.batch.Select(r.schema, r.fields), nil

@@ -207,12 +207,16 @@ func (s *source) read(ctx context.Context, from position, fields []int) (_ colum
 		}
 	}
 	shredders := make([]*shredder, work.Threads(ctx))
+	plans := make([]*plan, len(shredders))
+	r.shared.Store(r.plan)
+	r.pass.keeps = fields == nil && s.Grows()
 	r.pass.run(ctx, func(worker int, b block) outcome {
-		if shredders[worker] == nil {
-			shredders[worker] = newShredder(r.plan, s.words)
+		p := r.shared.Load()
+		if plans[worker] != p {
+			shredders[worker], plans[worker] = newShredder(p, s.words), p
 			shredders[worker].final = r.final
 		}
-		out := s.shred(shredders[worker], r.plan, b)
+		out := s.shred(shredders[worker], p, b)
 		for _, f := range shredders[worker].padded {
 			textin.NoteDroppedZeros(ctx, s.input.Name, f.Path())
 		}

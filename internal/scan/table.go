@@ -33,7 +33,7 @@ type Input struct {
 // Options say how to read the inputs, and which rows and columns to keep.
 type Options struct {
 	From string
-	Text textin.Options // its Types and Schema apply to typed inputs too, as casts
+	Text textin.Options // its Types and Schema apply to typed inputs too, as casts; its Widen rules out Columns and Where
 	// Hints are the exact types of text columns that Text.Types does not name. They cast no typed input.
 	Hints   []*column.Field
 	Charset string

@@ -140,6 +140,9 @@ func (u *unit) deliver(ctx context.Context, to view, visit Visitor) error {
 
 // read reads a member that is not Parquet, parsing only the fields that a view needs.
 func (m *member) read(ctx context.Context, to view) (column.Reader, error) {
+	if source, is := m.Source.(interface{ Grows() bool }); is && source.Grows() {
+		return m.Source.Read(ctx, nil) // No view is known of the columns that are yet to come.
+	}
 	needed := map[string]bool{}
 	for _, f := range to.schema.Fields {
 		if origin := to.origin(f); len(origin) > 0 {

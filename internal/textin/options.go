@@ -48,6 +48,9 @@ type Options struct {
 	// arrive, with Batch.NextLine, and the good rows before a bad one are delivered first.
 	// Types that are not fixed are guessed from the first rows that arrive.
 	Live bool
+	// Widen, if set, lets live JSON bring new keys and wider values, so that its later batches have
+	// a wider schema. It returns the field that holds both, or old if there is to be none.
+	Widen func(old, seen *column.Field) *column.Field
 }
 
 // NoteDroppedZeros tells of a column whose fixed type makes 7 of 007.
