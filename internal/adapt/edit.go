@@ -57,15 +57,10 @@ func (e *Edit) find(name string, member bool) *column.Field {
 		e.err = cmp.Or(e.err, err)
 		return nil
 	}
-	siblings := e.from.Fields
-	if f.Parent != nil {
-		siblings = f.Parent.Children
-	}
 	if member && f.Parent != nil && f.Parent.Kind != column.Struct {
 		e.failf("%q is part of a list or map, and cannot be dropped or renamed apart from it", name)
-	} else if slices.ContainsFunc(siblings, func(other *column.Field) bool { return other != f && other.Name == f.Name }) {
-		e.failf("several columns are named %q, so it is not clear which is meant", name)
 	}
+	e.err = cmp.Or(e.err, e.from.Ambiguity(f))
 	for holder := f; holder != nil; holder = holder.Parent {
 		if e.dropped[holder] || holder != f && e.casts[holder] != nil {
 			e.failf("%q cannot be changed, as %q is dropped or cast", name, holder.Path())

@@ -139,7 +139,7 @@ func (b *binder) lookup(o operand, mayBeText bool) (*column.Field, error) {
 		f = member(f, name)
 	}
 	if f != nil {
-		return f, nil
+		return f, b.schema.Ambiguity(f)
 	}
 	if b.partly { // a column that is not known yet may match better
 		return nil, faultAt(b.text, o.at, "not a known column")

@@ -28,17 +28,26 @@ var (
 	}
 	JSON = &Format{
 		Name: "json", Extensions: []string{"json"}, Untyped: true,
-		OpenText: json.Open, NewWriter: textWriter(textout.NewJSONWriter, ""),
+		OpenText: json.Open, NewWriter: textWriter(withUniqueKeys(textout.NewJSONWriter), ""),
 	}
 	jsonLines = &Format{
 		Name: "jsonl", Extensions: []string{"jsonl", "ndjson"}, Untyped: true,
-		OpenText: json.OpenLines, NewWriter: textWriter(textout.NewJSONLinesWriter, ""),
+		OpenText: json.OpenLines, NewWriter: textWriter(withUniqueKeys(textout.NewJSONLinesWriter), ""),
 	}
 )
 
-func textWriter(
-	create func(context.Context, io.Writer, *column.Schema, textout.Options) (*textout.Writer, error), delimiter string,
-) func(context.Context, io.Writer, *column.Schema, WriterOptions) (column.Writer, error) {
+type newTextWriter func(context.Context, io.Writer, *column.Schema, textout.Options) (*textout.Writer, error)
+
+func withUniqueKeys(create newTextWriter) newTextWriter {
+	return func(ctx context.Context, out io.Writer, schema *column.Schema, o textout.Options) (*textout.Writer, error) {
+		if f := column.Twin(schema.Fields); f != nil {
+			return nil, errs.Usagef("several columns are named %q, and a reader of JSON would keep only one; %s", f.Path(), column.TwinAdvice)
+		}
+		return create(ctx, out, schema, o)
+	}
+}
+
+func textWriter(create newTextWriter, delimiter string) func(context.Context, io.Writer, *column.Schema, WriterOptions) (column.Writer, error) {
 	return func(ctx context.Context, out io.Writer, schema *column.Schema, o WriterOptions) (column.Writer, error) {
 		options := textout.Options{Delimiter: cmp.Or(o.Delimiter, delimiter), NoHeader: o.NoHeader}
 		options.Codec = map[string]codec.Codec{"gz": codec.Gzip, "zst": codec.Zstd}[o.Wrapper]
