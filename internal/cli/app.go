@@ -22,6 +22,7 @@ import (
 type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	results        io.Writer // stdout, for writing
 
 	json, quiet bool
 	threads     int
@@ -50,7 +51,7 @@ var errFound = errors.New("found a difference or damage")
 
 // Main runs the program and returns its exit code.
 func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, results: newInterruptible(ctx, stdout)}
 	root := a.rootCommand()
 	root.SetArgs(withRowsFlag(args))
 	err := work.Guard(func() error { return root.ExecuteContext(ctx) })
@@ -171,7 +172,7 @@ func (a *app) report(line string) {
 // print writes a command's result: as JSON under --json, else through text.
 func (a *app) print(result any, text func(w io.Writer)) error {
 	a.progress.stop()
-	out := newOutput(a.stdout)
+	out := newOutput(a.results)
 	if a.json {
 		encoder := json.NewEncoder(out)
 		encoder.SetEscapeHTML(false)

@@ -27,7 +27,7 @@ type grid struct {
 }
 
 func (a *app) printGrid(pages iter.Seq2[*inlay.Page, error]) error {
-	out := newOutput(a.stdout)
+	out := newOutput(a.results)
 	var g *grid
 	var hidden []inlay.Column
 	for page, err := range pages {

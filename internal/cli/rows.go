@@ -101,10 +101,10 @@ func (a *app) printRows(ctx context.Context, src inlay.Source, read inlay.ReadOp
 	}
 	switch {
 	case a.json:
-		if err := convert(&prefixed{a.stdout, `{"rows": `}, "json"); err != nil {
+		if err := convert(&prefixed{a.results, `{"rows": `}, "json"); err != nil {
 			return err
 		}
-		_, err := io.WriteString(a.stdout, "}\n")
+		_, err := io.WriteString(a.results, "}\n")
 		return err
 	case format == "table" || format == "" && isTerminal(a.stdout):
 		return a.printGrid(inlay.Rows(ctx, src, inlay.RowsOptions{Read: read, Resources: resources}))

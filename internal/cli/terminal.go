@@ -57,9 +57,9 @@ func (a *app) shown(text string) string {
 // rowStream is standard output for rows in any format. On a terminal it refuses a binary one.
 func (a *app) rowStream() io.Writer {
 	if isTerminal(a.stdout) {
-		return &textOnly{Writer: a.stdout}
+		return &textOnly{Writer: a.results}
 	}
-	return a.stdout
+	return a.results
 }
 
 // textOnly fails if its first bytes are those of a binary format, or compressed.
