@@ -85,7 +85,7 @@ func (a *appender) hints(table *column.Schema) (hints []*column.Field) {
 		return nil
 	}
 	for _, f := range table.Fields {
-		if !slices.Contains(a.unhinted, f.Name) && !slices.ContainsFunc(table.Leaves[f.First:f.End], func(leaf *column.Field) bool { return leaf.Type.Logical == column.Null }) {
+		if !slices.Contains(a.unhinted, f.Name) && (f.Kind != column.Leaf || f.Type.Logical != column.Null) {
 			hint := *f
 			hint.Nullable = f.Nullable || a.ByName
 			hints = append(hints, &hint)

@@ -55,7 +55,7 @@ func guessPlan(seen *shape, o *textin.Options) (*plan, error) {
 	}
 	draft, fixed := column.NewSchema(fields), map[string]bool{}
 	for _, want := range o.Types {
-		if f, err := draft.Lookup(want.Name); err == nil {
+		if f, err := draft.Lookup(want.Name); err == nil && (!o.Exact || !lacksType(want)) {
 			f.Kind, f.Type, f.Nullable, f.Children = want.Kind, want.Type, want.Nullable, want.Children
 			fixed[exactPath(f)] = true
 		}
@@ -67,6 +67,11 @@ func guessPlan(seen *shape, o *textin.Options) (*plan, error) {
 	p.rounds = !o.Exact
 	p.addGuesses(p.root, seen, fixed)
 	return p, nil
+}
+
+// lacksType reports a nested field with a part that has held only NULLs, of which the records may say more.
+func lacksType(f *column.Field) bool {
+	return slices.ContainsFunc(f.Children, func(child *column.Field) bool { return child.Type.Logical == column.Null || lacksType(child) })
 }
 
 // withAbsent adds the named columns that the first rows lack, since a live input gets no second guess.
