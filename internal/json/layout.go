@@ -57,12 +57,12 @@ func (o *observer) survey(i int, first bool) (s survey) {
 		} else if s.tables = append(s.tables, name); len(s.tables) == 1 {
 			s.rows = i + 1
 		}
-		if size, _ := balance(o.data[i:o.end()], true); o.data[i] == '[' && size > 0 {
-			i += size
-		} else if o.data[i] == '[' {
-			i = o.expected(o.end(), "]")
-		} else {
+		if o.data[i] != '[' {
 			i = o.skip(i, 1)
+		} else if size, _ := balance(o.data[i:o.end()], true); size > 0 {
+			i += size
+		} else {
+			i = o.expected(o.end(), "]")
 		}
 		if i == failed {
 			break
