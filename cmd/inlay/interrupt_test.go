@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -40,5 +41,30 @@ func TestOneInterruptEndsACommandWhoseOutputIsBlocked(t *testing.T) {
 		if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 2 || stderr.String() != "inlay: error: interrupted\n" {
 			t.Errorf("%s: %v: %s", flag, err, &stderr)
 		}
+	}
+}
+
+func TestADoubledSignalDoesNotCutShortTheLastFlush(t *testing.T) {
+	const rows = 90_000 // more than a pipe holds, and fewer than a flush
+	var stdout strings.Builder
+	cmd := exec.CommandContext(t.Context(), "inlay", "append", "-", "--to", filepath.Join(t.TempDir(), "t.parquet"), "--create")
+	cmd.Stdout = &stdout
+	in, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err == nil {
+		_, err = in.Write([]byte("id,city\n" + strings.Repeat("1,Oslo\n", rows)))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	time.Sleep(500 * time.Millisecond)
+	for range 2 {
+		_ = cmd.Process.Signal(syscall.SIGTERM) // It may have ended.
+		time.Sleep(20 * time.Millisecond)
+	}
+	if err := cmd.Wait(); err != nil || !strings.HasPrefix(stdout.String(), "appended 90000 rows") {
+		t.Errorf("%v: %s", err, &stdout)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	_ "github.com/inlay/inlay/arrowio" // the Arrow format
 	"github.com/inlay/inlay/internal/cli"
@@ -14,7 +15,8 @@ import (
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// The first signal asks for a clean stop; a second one ends the process at once.
-	context.AfterFunc(ctx, stop)
+	// The first signal asks for a clean stop; a later one ends the process at once.
+	// One that follows closely is the same request: timeout(1) signals its child and then its group.
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 	os.Exit(cli.Main(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
