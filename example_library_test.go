@@ -22,41 +22,52 @@ type Trip struct {
 }
 
 func ExampleNewWriter() {
-	ctx := context.Background()
-	var file bytes.Buffer
-	w, err := inlay.NewWriter[Trip](ctx, inlay.ToWriter(&file), inlay.WriterOptions{})
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer w.Abort()
-	start := time.Date(2024, 1, 31, 10, 0, 0, 0, time.UTC)
-	if err := w.Write(Trip{City: "Oslo", Fare: 12.5, Start: start, Stops: []string{"Vika"}}); err != nil {
-		log.Fatal(err)
-	}
-	if err := w.Close(); err != nil {
-		log.Fatal(err)
-	}
+	dir, remove := exampleDir()
+	defer remove()
 
-	show(inlay.FromReaderAt("trips", bytes.NewReader(file.Bytes()), int64(file.Len())))
+	write := func(ctx context.Context, path string, trips ...Trip) error {
+		w, err := inlay.NewWriter[Trip](ctx, inlay.ToFile(path), inlay.WriterOptions{})
+		if err != nil {
+			return err
+		}
+		defer w.Abort()
+		if err := w.Write(trips...); err != nil {
+			return err
+		}
+		return w.Close()
+	}
+	path, start := filepath.Join(dir, "trips.parquet"), time.Date(2024, 1, 31, 10, 0, 0, 0, time.UTC)
+	if err := write(context.Background(), path, Trip{City: "Oslo", Fare: 12.5, Start: start, Stops: []string{"Vika"}}); err != nil {
+		log.Fatal(err)
+	}
+	show(inlay.Files(path))
 	// Output:
 	// city,fare,tip,start,stops
 	// Oslo,12.5,,2024-01-31T10:00:00Z,"[""Vika""]"
+}
+
+func ExampleFromReaderAt() {
+	var file bytes.Buffer
+	options := inlay.ConvertOptions{Write: inlay.WriteOptions{Format: "parquet"}}
+	must(inlay.Convert(context.Background(), csvRows("id\n1\n"), inlay.ToWriter(&file), options))
+	show(inlay.FromReaderAt("ids", bytes.NewReader(file.Bytes()), int64(file.Len())))
+	// Output:
+	// id
+	// 1
 }
 
 func ExampleNewAppender() {
 	dir, remove := exampleDir()
 	defer remove()
 
-	options := inlay.AppendOptions{Create: true, FlushEvery: time.Second}
-	trips, err := inlay.NewAppender[Trip](context.Background(), filepath.Join(dir, "trips.parquet"), options)
+	ctx, path := context.Background(), filepath.Join(dir, "trips.parquet")
+	trips, err := inlay.NewAppender[Trip](ctx, path, inlay.AppendOptions{Create: true, FlushEvery: time.Second})
 	if err != nil {
 		log.Fatal(err)
 	}
 	defer trips.Abort()
-	for _, city := range []string{"Oslo", "Lima"} {
-		if err := trips.Append(Trip{City: city}); err != nil {
-			log.Fatal(err)
-		}
+	if err := trips.Append(Trip{City: "Oslo"}, Trip{City: "Lima"}); err != nil { // from any goroutine
+		log.Fatal(err)
 	}
 	if err := trips.Close(); err != nil {
 		log.Fatal(err)
@@ -69,16 +80,16 @@ func ExampleNewReader() {
 	path, remove := exampleFile(fares)
 	defer remove()
 
+	ctx := context.Background()
 	type Fare struct {
 		City string
 		Fare *float64
 	}
-	options := inlay.ReaderOptions{Read: inlay.ReadOptions{Where: "fare > 2"}}
-	r, err := inlay.NewReader[Fare](context.Background(), inlay.Files(path), options)
+	r, err := inlay.NewReader[Fare](ctx, inlay.Files(path), inlay.ReaderOptions{Read: inlay.ReadOptions{Where: "fare > 2"}})
 	if err != nil {
 		log.Fatal(err)
 	}
-	for row, err := range r.All() {
+	for row, err := range r.All() { // closes r when the loop ends
 		if err != nil {
 			log.Fatal(err)
 		}
@@ -127,9 +138,10 @@ func ExampleBatches() {
 }
 
 func ExampleNewBatchWriter() {
-	columns := []inlay.Column{{Name: "id", Type: "int64"}, {Name: "price", Type: "decimal(9,2)", Nullable: true}}
+	ctx, dst := context.Background(), inlay.ToWriter(os.Stdout)
 	options := inlay.WriterOptions{Write: inlay.WriteOptions{Format: "jsonl"}}
-	w, err := inlay.NewBatchWriter(context.Background(), inlay.ToWriter(os.Stdout), columns, options)
+	columns := []inlay.Column{{Name: "id", Type: "int64"}, {Name: "price", Type: "decimal(9,2)", Nullable: true}}
+	w, err := inlay.NewBatchWriter(ctx, dst, columns, options)
 	if err != nil {
 		log.Fatal(err)
 	}

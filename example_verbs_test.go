@@ -6,7 +6,6 @@ import (
 	"log"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/inlay/inlay"
 )
@@ -36,11 +35,17 @@ func ExampleConvert() {
 	dir, remove := exampleDir()
 	defer remove()
 
-	src, dst := inlay.FromReader("fares.csv", strings.NewReader(fares)), inlay.ToFile(filepath.Join(dir, "fares.parquet"))
-	result := must(inlay.Convert(context.Background(), src, dst, inlay.ConvertOptions{
+	ctx, csvPath, parquetPath := context.Background(), filepath.Join(dir, "fares.csv"), filepath.Join(dir, "fares.parquet")
+	if err := os.WriteFile(csvPath, []byte(fares), 0o600); err != nil {
+		log.Fatal(err)
+	}
+	result, err := inlay.Convert(ctx, inlay.Files(csvPath), inlay.ToFile(parquetPath), inlay.ConvertOptions{
 		Read:  inlay.ReadOptions{Where: "fare is not null"},
 		Write: inlay.WriteOptions{Compression: "snappy"},
-	}))
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
 	fmt.Println(result.NumRows)
 	// Output: 2
 }

@@ -100,7 +100,7 @@ func newTaskCommand(a *app) *cobra.Command {
 				if err := inlay.FinishPlan(cmd.Context(), plan); err != nil {
 					return err
 				}
-				return a.print(map[string]string{"dest": plan.Job.Dest}, func(w io.Writer) { fmt.Fprintf(w, "%s is complete\n", a.shown(plan.Job.Dest)) })
+				return a.summarise("", map[string]string{"dest": plan.Job.Dest}, func(w io.Writer) { fmt.Fprintf(w, "%s is complete\n", a.shown(plan.Job.Dest)) })
 			}
 			id, err := strconv.Atoi(args[1])
 			if err != nil {
@@ -110,7 +110,7 @@ func newTaskCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.print(result, func(w io.Writer) { fmt.Fprintf(w, "task %d wrote %s\n", id, plural(int64(len(result.Files)), "file")) })
+			return a.summarise("", result, func(w io.Writer) { fmt.Fprintf(w, "task %d wrote %s\n", id, plural(len(result.Files), "file")) })
 		},
 	}
 }
