@@ -92,8 +92,7 @@ const smallestPlain, firstWhole = 0x3f1a36e2eb1c432d, 0x4330000000000000
 // within half a gap; if none does, the nearest tenth always will. No boundary is an integer,
 // and a power of two, whose lower gap is narrower, is one.
 func shortest(significand uint64, exponent int) (head, last uint64, places int) {
-	places = exponent * 78913 >> 18 // times log10(2)
-	gap := powersOfFive[places] << ((64 + places - exponent) & 63)
+	gap, places := scaleFor(exponent)
 	head, fraction := bits.Mul64(significand, gap)
 	last, rest := bits.Mul64(fraction, 10)
 	_, up := bits.Add64(rest, 1<<63-1+last&1, 0) // to the nearest, and a tie to even
@@ -104,6 +103,12 @@ func shortest(significand uint64, exponent int) (head, last uint64, places int) 
 		last = 0
 	}
 	return head, last, places
+}
+
+// scaleFor returns the power of ten that shortest scales by, and the scaled gap as a fraction of 2^64.
+func scaleFor(exponent int) (gap uint64, places int) {
+	places = exponent * 78913 >> 18 // times log10(2)
+	return powersOfFive[places] << ((64 + places - exponent) & 63), places
 }
 
 // putDouble writes what AppendDouble appends, and returns its length.

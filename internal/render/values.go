@@ -112,7 +112,7 @@ func putJSONDouble(out *slot, x float64) int {
 // glue is what lies between two values: the end of one frame and the start of the next.
 func (f frame) glue() []byte { return slices.Grow([]byte(f.after+f.before), maxBulkGlue) }
 
-// maxBulkGlue is the glue that vector code can write with one move.
+// maxBulkGlue is the glue that vector code can write with two moves.
 const maxBulkGlue = 64
 
 // sheet is room in a table for values, and how far it is filled. Assembly knows its layout.
@@ -143,7 +143,7 @@ func fillNumbers[T column.Number](f frame, put func(*slot, T) int, bulk func(*sh
 			n := len(numbers)
 			if bulk != nil {
 				done := bulk(s, numbers)
-				numbers, s.ends, n = numbers[done:], s.ends[done:], min(n-done, 8)
+				numbers, s.ends, n = numbers[done:], s.ends[done:], min(n-done, 4)
 			}
 			putEach(s, numbers[:n], put)
 			numbers, s.ends = numbers[n:], s.ends[n:]
