@@ -14,8 +14,8 @@ type merger struct {
 	*sorter
 	fronts  []front
 	blocks  *column.Pool
-	buffers [][]byte // for each worker
-	left    int64    // rows still wanted
+	buffers []blockBuffers // for each worker
+	left    int64          // rows still wanted
 }
 
 // front is a run with its next blocks loaded.
@@ -25,7 +25,7 @@ type front struct {
 }
 
 func (s *sorter) newMerger(runs []run) *merger {
-	m := &merger{sorter: s, blocks: column.NewPool(s.schema), buffers: make([][]byte, work.Threads(s.ctx)), left: s.limit}
+	m := &merger{sorter: s, blocks: column.NewPool(s.schema), buffers: make([]blockBuffers, work.Threads(s.ctx)), left: s.limit}
 	for _, r := range runs {
 		m.fronts = append(m.fronts, front{rest: r})
 	}

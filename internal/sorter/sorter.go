@@ -22,10 +22,13 @@ type budget struct {
 	block      int
 	window     int // of all the runs in a merge
 	fanIn      int
+	// plainSpill is put aside before blocks are compressed. So much stays in the page cache, where
+	// that would only cost time; far more may fill the disk.
+	plainSpill int64
 }
 
 func newBudget(memory int64, leaves int) budget {
-	b := budget{buffer: int(min(max(memory/4, 4<<10), 64<<20))}
+	b := budget{buffer: int(min(max(memory/4, 4<<10), 64<<20)), plainSpill: 16 * memory}
 	b.held = (memory - 4*int64(b.buffer)) / 2
 	b.dictionary = b.buffer / 2 / max(leaves, 1)
 	b.block = max(b.buffer/256, 512*leaves)

@@ -2,6 +2,7 @@ package sorter
 
 import (
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -100,6 +101,21 @@ func TestBatchEndsDependOnValuesAlone(t *testing.T) {
 	}
 	if whole, merged := lengths(1<<30), lengths(4<<20); len(whole) < 2 || !slices.Equal(whole, merged) {
 		t.Errorf("batches of %v rows in memory, and of %v when merged", whole, merged)
+	}
+}
+
+func TestALargeSpillIsCompressed(t *testing.T) {
+	const rows, width = 4000, 1000
+	schema := column.NewSchema([]*column.Field{{Name: "s", Type: column.StringType}})
+	b := column.NewBatch(schema)
+	for b.Rows = 0; b.Rows < rows; b.Rows++ {
+		b.AddValue(schema.Leaves[0], 0, fmt.Appendf(nil, "%*d", width, b.Rows*7919%rows))
+	}
+	keys, batches, disk := []Key{{}}, []*column.Batch{b}, &faultfs.FS{}
+	ctx := disk.Context(work.With(t.Context(), work.Env{Memory: 64 << 10}))
+	columntest.Equal(t, columntest.Collect(t, New(ctx, readerOf(batches), schema, keys, 0)), expected(schema, keys, batches))
+	if written := disk.Counts().Written; written == 0 || written > rows*width*3/4 {
+		t.Errorf("%d bytes of rows spilled %d", rows*width, written)
 	}
 }
 

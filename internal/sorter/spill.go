@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/parquet/codec"
 	"github.com/inlay/inlay/internal/storage"
 	"github.com/inlay/inlay/internal/work"
 )
@@ -16,9 +17,10 @@ type run []block
 
 // block is a packed batch, either held in memory or at a place in the shelf's file.
 type block struct {
-	rows int
-	held []byte
-	at   storage.Range
+	rows      int
+	plainSize int // if it is compressed, and else 0
+	held      []byte
+	at        storage.Range
 }
 
 // shelf keeps blocks in memory while it has room, and then in a temporary file without a name.
@@ -28,9 +30,10 @@ type shelf struct {
 	size int64
 }
 
-func (s *shelf) put(ctx context.Context, rows int, packed []byte) (b block, err error) {
+func (s *shelf) put(ctx context.Context, b block, packed []byte) (_ block, err error) {
 	if s.room -= int64(len(packed)); s.room >= 0 {
-		return block{rows: rows, held: append([]byte(nil), packed...)}, nil
+		b.held = append([]byte(nil), packed...)
+		return b, nil
 	}
 	if s.file == nil {
 		file, err := storage.Scratch(ctx)
@@ -39,7 +42,7 @@ func (s *shelf) put(ctx context.Context, rows int, packed []byte) (b block, err 
 		}
 		s.file = file
 	}
-	b = block{rows: rows, at: storage.Range{Offset: s.size, Length: int64(len(packed))}}
+	b.at = storage.Range{Offset: s.size, Length: int64(len(packed))}
 	s.size += b.at.Length
 	if _, err = s.file.Write(packed); err != nil {
 		return b, spillError(err)
@@ -51,16 +54,23 @@ func spillError(err error) error {
 	return fmt.Errorf("sorting on disk: %w; set TMPDIR to a folder with more room, or raise --memory", err)
 }
 
-// get returns a block's bytes, in buffer unless they are held.
-func (s *shelf) get(b block, buffer *[]byte) ([]byte, error) {
-	if b.held != nil {
-		return b.held, nil
+// blockBuffers hold a block as it is packed and as it is compressed.
+type blockBuffers struct{ plain, compressed []byte }
+
+// get returns a block's packed bytes, in the buffers unless they are held.
+func (s *shelf) get(b block, buffers *blockBuffers) ([]byte, error) {
+	stored := b.held
+	if stored == nil {
+		buffers.compressed, stored = column.Extend(buffers.compressed[:0], int(b.at.Length))
+		if n, err := s.file.ReadAt(stored, b.at.Offset); n < len(stored) {
+			return nil, fmt.Errorf("reading back sorted rows: %w", err)
+		}
 	}
-	*buffer, _ = column.Extend((*buffer)[:0], int(b.at.Length))
-	if n, err := s.file.ReadAt(*buffer, b.at.Offset); n < len(*buffer) {
-		return nil, fmt.Errorf("reading back sorted rows: %w", err)
+	if b.plainSize == 0 {
+		return stored, nil
 	}
-	return *buffer, nil
+	buffers.plain, _ = column.Extend(buffers.plain[:0], b.plainSize)
+	return buffers.plain, codec.Decompress(codec.Zstd, buffers.plain, stored)
 }
 
 func (s *shelf) close() {
@@ -73,11 +83,12 @@ func (s *shelf) close() {
 // shelve appends sorted rows to a run. It takes over the batch.
 func (s *sorter) shelve(to *shelf, r run, sorted *column.Batch) (run, error) {
 	type packedBlock struct {
-		rows  int
+		block
 		bytes []byte
 	}
 	ahead := 2 * work.Threads(s.ctx)
-	buffers, turn := make([][]byte, ahead+1), 0
+	buffers, turn := make([]blockBuffers, ahead+1), 0
+	compress := max(s.shelf.size, to.size) > s.budget.plainSpill
 	pieces, step := newCutter(sorted), max(1, int(int64(sorted.Rows)*int64(s.budget.block)/int64(sorted.Size()+1)))
 	defer pieces.close()
 	stream := work.NewStream(s.ctx, ahead, func(context.Context) (work.Job[packedBlock], error) {
@@ -87,10 +98,13 @@ func (s *sorter) shelve(to *shelf, r run, sorted *column.Batch) (run, error) {
 		piece := pieces.next(step, 2*s.budget.block) // sorting can bring the long values together
 		buffer := &buffers[turn%len(buffers)]
 		turn++
-		return func(int) (packedBlock, error) {
+		return func(int) (_ packedBlock, err error) {
 			defer piece.Release()
-			*buffer = pack((*buffer)[:0], piece)
-			return packedBlock{piece.Rows, *buffer}, nil
+			if buffer.plain = pack(buffer.plain[:0], piece); !compress {
+				return packedBlock{block{rows: piece.Rows}, buffer.plain}, nil
+			}
+			buffer.compressed, err = codec.Compress(codec.Zstd, 0, buffer.compressed[:0], buffer.plain, codec.Hint{})
+			return packedBlock{block{rows: piece.Rows, plainSize: len(buffer.plain)}, buffer.compressed}, err
 		}, nil
 	})
 	defer stream.Close()
@@ -101,7 +115,7 @@ func (s *sorter) shelve(to *shelf, r run, sorted *column.Batch) (run, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		b, err := to.put(s.ctx, packed.rows, packed.bytes)
+		b, err := to.put(s.ctx, packed.block, packed.bytes)
 		if err != nil {
 			return nil, err
 		}
