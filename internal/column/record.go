@@ -32,6 +32,19 @@ func (c *Cursor) Skip(f *Field) {
 	}
 }
 
+// Ahead returns a view of a leaf's next rows. The cursor must stand where a row starts.
+func (c *Cursor) Ahead(leaf *Field, rows int) Vector {
+	v, from := &c.columns[leaf.First], c.at[leaf.First]
+	return v.Slice(from, v.Advance(leaf, from, rows))
+}
+
+// Pass moves a top-level field of the schema on by whole rows.
+func (c *Cursor) Pass(f *Field, s *Schema, rows int) {
+	for i := f.First; i < f.End; i++ {
+		c.at[i] = c.columns[i].Advance(s.Leaves[i], c.at[i], rows)
+	}
+}
+
 // More reports whether a list or map has an entry after the one just read.
 func (c *Cursor) More(f *Field) bool {
 	levels, i := c.columns[f.First].Rep, c.at[f.First].Entry

@@ -3,6 +3,7 @@ package compare
 import (
 	"bytes"
 	"math"
+	"slices"
 
 	"github.com/inlay/inlay/internal/column"
 )
@@ -10,28 +11,100 @@ import (
 // worker is the memory for comparing one column at a time.
 type worker struct {
 	taker  column.Taker
-	taken  [2]column.Vector
 	values [2]column.Values
+	// paired holds each side's cells of the paired rows, in the leaves of that column; taken is memory for them.
+	paired [2]column.Batch
+	taken  [2][]column.Vector
 }
 
-// paired returns one side's cells of the paired rows.
-func (w *worker) paired(slot int, leaf *column.Field, s *side) *column.Vector {
-	v, rows := &s.batch.Columns[leaf.First], s.paired
-	if int(rows[len(rows)-1]-rows[0]) == len(rows)-1 {
-		from := v.Advance(leaf, column.Position{}, int(rows[0]))
-		return new(v.Slice(from, v.Advance(leaf, from, len(rows))))
+func (w *worker) load(slot int, f *column.Field, s *side) {
+	b, rows := &w.paired[slot], s.paired
+	if b.Schema = s.batch.Schema; b.Columns == nil {
+		b.Columns = make([]column.Vector, len(b.Schema.Leaves))
 	}
-	w.taken[slot].Reset(leaf)
-	w.taker.Load(leaf, v)
-	w.taker.Take(&w.taken[slot], rows)
-	return &w.taken[slot]
+	for len(w.taken[slot]) < f.End-f.First {
+		w.taken[slot] = append(w.taken[slot], column.Vector{})
+	}
+	for i, leaf := range b.Schema.Leaves[f.First:f.End] {
+		v, taken := &s.batch.Columns[leaf.First], &w.taken[slot][i]
+		if int(rows[len(rows)-1]-rows[0]) == len(rows)-1 {
+			from := v.Advance(leaf, column.Position{}, int(rows[0]))
+			b.Columns[leaf.First] = v.Slice(from, v.Advance(leaf, from, len(rows)))
+			continue
+		}
+		taken.Reset(leaf)
+		w.taker.Load(leaf, v)
+		w.taker.Take(taken, rows)
+		b.Columns[leaf.First] = *taken
+	}
+}
+
+// sameBytes reports whether two vectors hold the same stored values. Those that do not may still be equal.
+func (w *worker) sameBytes(x, y *column.Vector) bool {
+	sameNulls := x.NumValues() == x.Len && y.NumValues() == y.Len || bytes.Equal(x.Def, y.Def)
+	if x.Len != y.Len || !sameNulls || !bytes.Equal(x.Rep, y.Rep) {
+		return false
+	}
+	p, q := x.Plain(&w.values[0]), y.Plain(&w.values[1])
+	if p.Width > 0 || p.Len() == 0 {
+		return p.Len() == 0 || bytes.Equal(p.Data, q.Data)
+	}
+	pStart, qStart := p.Offsets[0], q.Offsets[0]
+	return slices.EqualFunc(p.Offsets, q.Offsets, func(i, j uint32) bool { return i-pStart == j-qStart }) &&
+		bytes.Equal(p.Data[pStart:p.Offsets[p.Len()]], q.Data[qStart:q.Offsets[q.Len()]])
 }
 
 // differences appends the numbers of the pairs of rows that differ in a column.
-func (w *worker) differences(changed []int32, leaf *column.Field, a, b *side) []int32 {
-	x, y := w.paired(0, leaf, a), w.paired(1, leaf, b)
-	sameNulls := x.NumValues() == x.Len && y.NumValues() == y.Len || bytes.Equal(x.Def, y.Def)
-	if sameNulls && leaf.Type.Width() > 0 && bytes.Equal(x.Plain(&w.values[0]).Data, y.Plain(&w.values[1]).Data) {
+func (w *worker) differences(changed []int32, f *column.Field, a, b *side) []int32 {
+	w.load(0, f, a)
+	w.load(1, f, b)
+	if f.Kind == column.Leaf {
+		return w.leafDifferences(changed, f)
+	}
+	return w.nestedDifferences(changed, f, len(a.paired))
+}
+
+// stretchRows of a nested column are compared as bytes. Only a stretch that differs is spelled row by row.
+const stretchRows = 256
+
+func (w *worker) nestedDifferences(changed []int32, f *column.Field, rows int) []int32 {
+	var (
+		cursors [2]column.Cursor
+		texts   [2][]byte
+	)
+	schema, spell := w.paired[0].Schema, newSpeller(f, false)
+	cursors[0].Reset(&w.paired[0])
+	cursors[1].Reset(&w.paired[1])
+	for from := 0; from < rows; from += stretchRows {
+		n := min(stretchRows, rows-from)
+		differs := func(leaf *column.Field) bool {
+			x, y := cursors[0].Ahead(leaf, n), cursors[1].Ahead(leaf, n)
+			return !w.sameBytes(&x, &y)
+		}
+		if !slices.ContainsFunc(schema.Leaves[f.First:f.End], differs) {
+			cursors[0].Pass(f, schema, n)
+			cursors[1].Pass(f, schema, n)
+			continue
+		}
+		for pair := from; pair < from+n; pair++ {
+			for i := range cursors {
+				if texts[i] = texts[i][:0]; cursors[i].Null(f) {
+					cursors[i].Skip(f)
+				} else {
+					texts[i] = spell(texts[i], &cursors[i])
+				}
+			}
+			if !bytes.Equal(texts[0], texts[1]) {
+				changed = append(changed, int32(pair))
+			}
+		}
+	}
+	return changed
+}
+
+func (w *worker) leafDifferences(changed []int32, leaf *column.Field) []int32 {
+	x, y := &w.paired[0].Columns[leaf.First], &w.paired[1].Columns[leaf.First]
+	if w.sameBytes(x, y) {
 		return changed
 	}
 	left, right, order := cells{vector: x}, cells{vector: y}, column.Comparer(leaf.Type)

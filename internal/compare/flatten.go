@@ -10,11 +10,17 @@ import (
 )
 
 // flatSchema has an optional leaf for each pair: of their type if they share one, and else of text.
-func flatSchema(pairs []Pair) *column.Schema {
+// A nested column that is the same in both tables stays as it is, unless it is a key.
+func flatSchema(pairs, keys []Pair) *column.Schema {
 	fields := make([]*column.Field, len(pairs))
 	for i, p := range pairs {
-		if fields[i] = column.Optional(p.A.Path(), column.StringType); p.sameLeaves() {
-			fields[i].Type = p.A.Type
+		switch {
+		case p.sameLeaves():
+			fields[i] = column.Optional(p.A.Path(), p.A.Type)
+		case p.A.Equal(p.B) && !slices.Contains(keys, p):
+			fields[i] = p.A
+		default:
+			fields[i] = column.Optional(p.A.Path(), column.StringType)
 		}
 	}
 	return column.NewSchema(fields)
@@ -29,14 +35,20 @@ type flattener struct {
 	column.Reader
 	ctx     context.Context
 	schema  *column.Schema
-	columns []func(*column.Batch) column.Vector
+	columns []func(*column.Batch) column.Vector // by leaf
 }
 
 // flatten takes the A side of each pair from r.
 func flatten(ctx context.Context, r column.Reader, schema *column.Schema, pairs []Pair) column.Reader {
 	f := &flattener{Reader: r, ctx: ctx, schema: schema}
-	for _, p := range pairs {
-		f.columns = append(f.columns, p.flattenA())
+	for i, p := range pairs {
+		if schema.Fields[i].Kind == column.Leaf {
+			f.columns = append(f.columns, p.flattenA())
+			continue
+		}
+		for leaf := p.A.First; leaf < p.A.End; leaf++ {
+			f.columns = append(f.columns, func(b *column.Batch) column.Vector { return b.Columns[leaf] })
+		}
 	}
 	return f
 }

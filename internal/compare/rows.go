@@ -54,11 +54,11 @@ func Rows(ctx context.Context, a, b column.Reader, options Options) (*Result, er
 		if !slices.Contains(pairs, key) {
 			pairs = append(pairs, key)
 		}
-		c.keys = append(c.keys, sorter.Key{Leaf: slices.Index(pairs, key)})
 	}
-	c.schema, c.workers = flatSchema(pairs), make([]worker, work.Threads(ctx))
-	for _, key := range c.keys {
-		c.orders = append(c.orders, column.Comparer(c.schema.Leaves[key.Leaf].Type))
+	c.schema, c.workers = flatSchema(pairs, options.Keys), make([]worker, work.Threads(ctx))
+	for _, key := range options.Keys {
+		leaf := c.schema.Fields[slices.Index(pairs, key)]
+		c.keys, c.orders = append(c.keys, sorter.Key{Leaf: leaf.First}), append(c.orders, column.Comparer(leaf.Type))
 	}
 	c.a.reader = c.open(a, pairs)
 	defer c.a.reader.Close()
@@ -200,7 +200,7 @@ func (c *comparison) round() error {
 	c.changed, _ = column.Extend(c.changed[:0], len(c.Columns))
 	err := work.Each(c.ctx, len(c.Columns), func(worker, i int) error {
 		if c.changed[i] = c.changed[i][:0]; len(c.a.paired) > 0 {
-			c.changed[i] = c.workers[worker].differences(c.changed[i], c.schema.Leaves[i], &c.a, &c.b)
+			c.changed[i] = c.workers[worker].differences(c.changed[i], c.schema.Fields[i], &c.a, &c.b)
 		}
 		return nil
 	})
@@ -238,29 +238,33 @@ func (c *comparison) sample(step [2]int32, pair int32) Sample {
 	s, r := Sample{InA: step[0] >= 0, InB: step[1] >= 0}, &c.result
 	for _, key := range c.keys {
 		if s.InA {
-			s.Key = append(s.Key, c.a.text(key.Leaf, step[0]))
+			s.Key = append(s.Key, c.a.text(c.schema.Leaves[key.Leaf], step[0]))
 		} else {
-			s.Key = append(s.Key, c.b.text(key.Leaf, step[1]))
+			s.Key = append(s.Key, c.b.text(c.schema.Leaves[key.Leaf], step[1]))
 		}
 	}
 	if len(c.keys) == 0 {
 		s.Row = r.Same + r.Changed + r.Added + r.Removed
 	}
-	for i := range c.Columns {
+	for i, f := range c.schema.Fields[:len(c.Columns)] {
 		if _, changed := slices.BinarySearch(c.changed[i], pair); changed || !s.InA || !s.InB {
-			s.Cells = append(s.Cells, Cell{i, c.a.text(i, step[0]), c.b.text(i, step[1])})
+			s.Cells = append(s.Cells, Cell{i, c.a.text(f, step[0]), c.b.text(f, step[1])})
 		}
 	}
 	return s
 }
 
-func (s *side) text(leaf int, row int32) *string {
+func (s *side) text(f *column.Field, row int32) *string {
 	if row < 0 {
 		return nil
 	}
-	v, f := &s.batch.Columns[leaf], s.batch.Schema.Leaves[leaf]
-	if len(v.Def) > 0 && v.Def[row] == 0 {
+	var cursor column.Cursor
+	cursor.Reset(s.batch)
+	switch cursor.Pass(f, s.batch.Schema, int(row)); {
+	case cursor.Null(f):
 		return nil
+	case f.Kind == column.Leaf:
+		return new(render.String(f.Type, cursor.Value(f)))
 	}
-	return new(render.String(f.Type, v.Value(v.Advance(f, column.Position{}, int(row)).Value)))
+	return new(string(newSpeller(f, false)(nil, &cursor)))
 }
