@@ -73,10 +73,14 @@ def measure(command: list[str], out: Path, runs: int) -> tuple[float, float] | N
     return (result[0][0], result[0][1]) if result else None
 
 
+def right(command: Command, out: Path) -> bool:
+    return not command.want or digest(f"from '{out}/o.parquet'", True) == digest(command.want, True)
+
+
 def compare(args: argparse.Namespace, label: str, command: Command, out: Path) -> float | None:
     """How many times faster inlay is: 0 if it fails, and None if only DuckDB does."""
     ours = measure([args.inlay, *command.args], out, args.runs)
-    if not ours or command.want and digest(f"from '{out}/o.parquet'", True) != digest(command.want, True):
+    if not ours or not right(command, out):
         print(f"{label:20} inlay {'wrote wrong rows' if ours else 'failed'}", flush=True)
         return 0
     theirs = measure([args.duckdb, "-csv", "-c", command.sql], out, args.runs)

@@ -1,9 +1,9 @@
-"""Run the jobs of race.py on unusual tables and files, and print a Markdown table, worst ratio first.
+"""Run the jobs of race.py and commands.py on unusual tables and files, and print a Markdown table, worst ratio first.
 
 usage: width.py INLAY [--cases deep,spark-*] [--jobs import,merge] [--sizes small,usual,large] [--runs 1] [--data DIR]
 
 small is 1,000 rows, usual about 50 MB of Parquet, and large ten times that. Times are taken and outputs
-are checked as in race.py. Exits 1 if an output is wrong, or if inlay is slower than a peer.
+are checked as in those scripts. Exits 1 if an output is wrong, or if inlay is slower than a peer.
 """
 
 import argparse
@@ -12,9 +12,11 @@ import functools
 import math
 import sys
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import commands
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -78,11 +80,31 @@ def measure(inlay: str, start: float, label: str, job: race.Job, out: Path, runs
     return Result(peers[peer][0] / seconds, label, f"{seconds:.3f} | {peer} {peers[peer][0]:.3f} | {rss:.0f} | {against}")
 
 
+def measure_command(args: argparse.Namespace, label: str, command: commands.Command, out: Path) -> Result | None:
+    """None if DuckDB cannot do it."""
+    ours = commands.measure([args.inlay, *command.args], out, args.runs)
+    if not ours or not commands.right(command, out):
+        return Result(0, label, f"{'wrong rows' if ours else 'failed'} | | |")
+    theirs = commands.measure([args.duckdb, "-csv", "-c", command.sql], out, args.runs)
+    return theirs and Result(theirs[0] / ours[0], label, f"{ours[0]:.3f} | duckdb {theirs[0]:.3f} | {ours[1]:.0f} |")
+
+
+def measure_table(args: argparse.Namespace, start: float, name: str, rows: int, out: Path) -> Iterator[Result]:
+    folder, chosen = args.data / f"{name}-{rows}", args.jobs.split(",")
+    for verb, job in jobs(name, folder, out).items():
+        if verb in chosen:
+            yield measure(args.inlay, start, f"{verb} | {name} | {rows:,}", job, out, args.runs)
+    for verb, command in commands.commands(name, folder, folder / "small", out).items():
+        if verb in chosen and verb in (CASES[name].jobs or chosen) and (result := measure_command(args, f"{verb} | {name} | {rows:,}", command, out)):
+            yield result
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("inlay")
     parser.add_argument("--cases", default="*", help=", ".join(CASES))
-    parser.add_argument("--jobs", default=",".join(race.TARGETS))
+    parser.add_argument("--duckdb", default="duckdb")
+    parser.add_argument("--jobs", default=",".join(race.TARGETS | commands.TARGETS))
     parser.add_argument("--sizes", default="usual")
     parser.add_argument("--runs", type=int, default=1)
     parser.add_argument("--data", type=Path, default=Path(tempfile.gettempdir()) / "inlay-width")
@@ -94,10 +116,9 @@ def main() -> None:
     start, results = min(race.start_up(args.inlay), race.MAX_START_S), []
     with tempfile.TemporaryDirectory() as scratch:
         for name, rows in tables:
-            for verb, job in jobs(name, args.data / f"{name}-{rows}", Path(scratch)).items():
-                if verb in args.jobs.split(","):
-                    results.append(measure(args.inlay, start, f"{verb} | {name} | {rows:,}", job, Path(scratch), args.runs))
-                    print(f"{results[-1].ratio:5.1f}x {results[-1].label} | {results[-1].cells}", file=sys.stderr)
+            for result in measure_table(args, start, name, rows, Path(scratch)):
+                results.append(result)
+                print(f"{result.ratio:5.2f}x {result.label} | {result.cells}", file=sys.stderr)
     print("| Ratio | Job | Table | Rows | inlay, s | Fastest peer, s | Peak MB | Size of DuckDB's |\n|--:|---|---|--:|--:|---|--:|--:|")
     for result in sorted(results):
         print(f"| {result.ratio:.1f} | {result.label} | {result.cells} |")

@@ -112,7 +112,7 @@ class Case:
 
 
 # Importing and compacting never see the file, so the cases that differ only in it leave them out.
-STORED = ("export", "recode", "merge", "split", "drop", "append", "partition", "filter")
+STORED = ("export", "recode", "merge", "split", "drop", "append", "partition", "filter", "count", "head", "describe", "top", "diff", "check")
 CODECS = ("uncompressed", "snappy", "gzip", "zstd", "lz4_raw", "brotli")
 
 CASES = {
