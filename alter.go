@@ -44,13 +44,9 @@ type AlterResult struct {
 // decoding, and nothing of a dropped column reaches dst.
 func Alter(ctx context.Context, src Source, dst Dest, opts AlterOptions) (*AlterResult, error) {
 	ctx = opts.context(ctx)
-	var casts []*column.Field
-	for _, name := range slices.Sorted(maps.Keys(opts.Cast)) {
-		f, err := column.ParseField(name, opts.Cast[name])
-		if err != nil {
-			return nil, err
-		}
-		casts = append(casts, f)
+	casts, err := parseTypes(opts.Cast)
+	if err != nil {
+		return nil, err
 	}
 	// Text is parsed as its final type, as a guess in between could lose the zeros of 1.50.
 	table, err := openSettled(ctx, src, opts.Read, opts.Write.adjust, func(o *scan.Options) { o.Hints = casts })

@@ -84,7 +84,7 @@ func newAppender(ctx context.Context, path string, opts AppendOptions) (_ *appen
 	}
 	a := &appender{path: path, AppendOptions: opts, result: AppendResult{Dest: storage.Redact(path)}}
 	if opts.Dataset.isSet() || isDataset(ctx, path) {
-		if a.dataset, err = openDataset(ctx, path, datasetAppend{opts.Dataset, opts.ByName, opts.Create, opts.Write}); err != nil {
+		if a.dataset, err = openDataset(ctx, path, opts); err != nil {
 			return nil, err
 		}
 		a.result.NumRows = a.dataset.rows

@@ -12,7 +12,6 @@ import (
 	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/formats"
 	"github.com/inlay/inlay/internal/inplace"
-	"github.com/inlay/inlay/internal/parquet/format"
 	"github.com/inlay/inlay/internal/parquet/write"
 	"github.com/inlay/inlay/internal/storage"
 	"github.com/inlay/inlay/internal/tablemeta"
@@ -131,11 +130,4 @@ func changedColumns(before, after *column.Schema) (changes []string) {
 		}
 	}
 	return changes
-}
-
-func describing(ctx context.Context, metadata *tablemeta.Set, outcome tablemeta.Outcome) func(int64) ([]format.KeyValue, error) {
-	return func(rows int64) ([]format.KeyValue, error) {
-		outcome.Rows = rows
-		return metadata.Result(ctx, outcome), nil
-	}
 }

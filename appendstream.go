@@ -4,42 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"slices"
-	"sync/atomic"
-	"time"
 
 	"github.com/inlay/inlay/internal/adapt"
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/inplace"
 )
-
-// StreamError reports a stream that was appended only in part. The rows stored are its first ones.
-type StreamError struct {
-	Dest         string
-	AppendedRows int64
-	// NextLine is the first line of the input that is not stored, counted from 1, or 0 if that is unknown.
-	NextLine int64
-	Err      error
-}
-
-func (e *StreamError) Error() string {
-	message := fmt.Sprintf("%v\n%d rows are safely in %s", e.Err, e.AppendedRows, e.Dest)
-	if e.AppendedRows == 1 {
-		message = fmt.Sprintf("%v\n1 row is safely in %s", e.Err, e.Dest)
-	}
-	if e.NextLine > 0 {
-		message += fmt.Sprintf("; line %d is the first that is not", e.NextLine)
-	}
-	return message
-}
-
-func (e *StreamError) Unwrap() error { return e.Err }
-
-func (s Source) isStream() bool {
-	return len(s.parts) == 1 && s.parts[0].open != nil && s.parts[0].open.Stream != nil
-}
 
 // stream holds a file's lock only to learn its types, and while it flushes.
 func (a *appender) stream(ctx context.Context, src Source) error {
@@ -139,63 +109,4 @@ func (a *appender) streamError(err error, stored inplace.Mark) error {
 		stored.NextLine = 1
 	}
 	return &StreamError{Dest: a.result.Dest, AppendedRows: stored.Rows, NextLine: stored.NextLine, Err: err}
-}
-
-var errInterrupted = errors.New("interrupted")
-
-// drainTime is how long a stopped stream is still read, for what the producer has already sent.
-const drainTime = 100 * time.Millisecond
-
-// stoppableReader fails with errInterrupted soon after stop is closed, even if its source is blocked.
-// That is not io.EOF, so that half a line is not taken for the last row.
-type stoppableReader struct {
-	source   io.Reader
-	stop     <-chan struct{}
-	deadline <-chan time.Time
-	buffer   []byte // an abandoned Read may still write to it
-	err      error
-
-	began, ended atomic.Bool
-}
-
-func (r *stoppableReader) Read(p []byte) (int, error) {
-	if r.err != nil {
-		return 0, r.err
-	}
-	type outcome struct {
-		n   int
-		err error
-	}
-	done := make(chan outcome, 1)
-	r.buffer, _ = column.Extend(r.buffer[:0], len(p))
-	go func(buffer []byte) {
-		n, err := r.source.Read(buffer)
-		done <- outcome{n, err}
-	}(r.buffer)
-	for {
-		select {
-		case read := <-done:
-			r.began.Store(r.began.Load() || read.n > 0)
-			r.ended.Store(read.err == io.EOF)
-			// The signal that stops us often kills the producer too, in the middle of a line.
-			if r.err = read.err; r.err == io.EOF && r.stopped() {
-				r.err = errInterrupted
-			}
-			return copy(p, r.buffer[:read.n]), r.err
-		case <-r.stop:
-			r.stop, r.deadline = nil, time.After(drainTime)
-		case <-r.deadline:
-			r.err = errInterrupted
-			return 0, r.err
-		}
-	}
-}
-
-func (r *stoppableReader) stopped() bool {
-	select {
-	case <-r.stop:
-		return true
-	default:
-		return r.deadline != nil
-	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/inlay/inlay/internal/column"
-	"github.com/inlay/inlay/internal/dataset"
 	"github.com/inlay/inlay/internal/parquet/audit"
 	"github.com/inlay/inlay/internal/scan"
 	"github.com/inlay/inlay/internal/storage"
@@ -32,24 +31,20 @@ type (
 // means that the check could not be made.
 func Check(ctx context.Context, src Source, opts CheckOptions) (*CheckResult, error) {
 	ctx = opts.context(ctx)
-	inputs, listing, err := src.inputs(ctx, dataset.FindOptions{})
+	inputs, err := src.audited(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer listing.Close()
-	files, others, err := auditInputs(inputs)
-	if err != nil {
-		return nil, err
-	}
+	defer inputs.Close()
 	options := audit.CheckOptions{FooterOnly: opts.FooterOnly}
 	for _, part := range src.parts {
 		options.Sources = append(options.Sources, storage.Redact(part.path))
 	}
-	result, err := audit.Check(ctx, files, options)
+	result, err := audit.Check(ctx, inputs.parquet, options)
 	if err != nil || opts.FooterOnly {
 		return result, err
 	}
-	for _, in := range others {
+	for _, in := range inputs.others {
 		rows, cause := readThrough(ctx, in)
 		if result.NumFiles, result.NumRows = result.NumFiles+1, result.NumRows+rows; cause != nil {
 			problem, err := audit.ProblemOf(cause)

@@ -2,8 +2,10 @@ package inlay
 
 import (
 	"context"
+	"maps"
 	"reflect"
 
+	"github.com/inlay/inlay/internal/dataset"
 	"github.com/inlay/inlay/internal/inplace"
 	"github.com/inlay/inlay/internal/parquet/write"
 	"github.com/inlay/inlay/internal/scan"
@@ -33,6 +35,13 @@ type CompactResult struct {
 	File *CompactedFile `json:"file,omitempty"`
 }
 
+// CompactGroup is files that became one file, or would.
+type CompactGroup struct {
+	Output    string   `json:"output"`
+	Inputs    []string `json:"inputs"`
+	SizeBytes int64    `json:"size_bytes"` // of the inputs
+}
+
 // CompactedFile says what became of a single file. After a dry run the figures after are those before.
 type CompactedFile struct {
 	// Rewritten is false if the file was compact already.
@@ -47,15 +56,10 @@ type CompactedFile struct {
 // of a directory. Rows keep their order. A file is replaced in one step, under the lock of Append.
 func Compact(ctx context.Context, path string, opts CompactOptions) (*CompactResult, error) {
 	ctx = opts.context(ctx)
-	result := &CompactResult{Path: storage.Redact(path), FilesBefore: 1, FilesAfter: 1}
 	if isDataset(ctx, path) {
-		done, err := compactDataset(ctx, path, datasetCompact{TargetSize: opts.TargetSize, DryRun: opts.DryRun, SortBy: opts.SortBy, Write: opts.Write})
-		if err != nil {
-			return nil, err
-		}
-		result.FilesBefore, result.FilesAfter, result.Groups = done.FilesBefore, done.FilesAfter, done.Groups
-		return result, nil
+		return opts.compactDataset(ctx, path, false)
 	}
+	result := &CompactResult{Path: storage.Redact(path), FilesBefore: 1, FilesAfter: 1}
 	err := editFile(ctx, path, false, func(editor storage.Editor, f *inplace.File) (err error) {
 		groups, size := len(f.Meta.RowGroups), editor.Info().Size
 		result.File = &CompactedFile{opts.improves(f), groups, groups, size, size}
@@ -94,36 +98,60 @@ func (o *CompactOptions) rewrite(ctx context.Context, editor storage.Editor, f *
 		return 0, 0, err
 	}
 	defer table.Close()
-	options := o.Write
-	options.Format, options.Meta = "parquet", withOwnKeys(f, options.Meta)
-	t, err := newTarget(ctx, table, "", options)
-	if err != nil {
-		return 0, 0, err
-	}
 	out, err := editor.Replace()
 	if err != nil {
 		return 0, 0, err
 	}
-	s, err := t.fill(ctx, out, func(s *sink) error { return table.Walk(ctx, t.keeps(), s.add) })
+	s, err := o.write(ctx, table, out, withOwnKeys(f, nil))
 	if err != nil {
 		return 0, 0, err
 	}
 	return s.parquet.NumRowGroups(), s.parquet.Size(), nil
 }
 
-// fill writes to out the rows that pour gives, and commits it or aborts it.
-func (t *target) fill(ctx context.Context, out storage.Output, pour func(*sink) error) (*sink, error) {
-	defer out.Abort()
-	s, err := t.open(ctx, out)
+// compactDataset joins the small files of a directory, and unless shallow of those below it.
+func (o *CompactOptions) compactDataset(ctx context.Context, dir string, shallow bool) (*CompactResult, error) {
+	if _, err := storage.Stat(ctx, dir); err != nil {
+		return nil, err
+	}
+	done, err := dataset.Compact(ctx, dir, dataset.CompactOptions{TargetSize: o.TargetSize, DryRun: o.DryRun, Shallow: shallow, Join: o.join})
 	if err != nil {
 		return nil, err
 	}
-	defer s.Abort()
-	if err := pour(s); err != nil {
+	result := &CompactResult{Path: storage.Redact(dir), FilesBefore: done.FilesBefore, FilesAfter: done.FilesAfter}
+	for _, g := range done.Groups {
+		group := CompactGroup{Output: g.Output, SizeBytes: g.Size}
+		for _, f := range g.Inputs {
+			group.Inputs = append(group.Inputs, f.Path)
+		}
+		result.Groups = append(result.Groups, group)
+	}
+	return result, nil
+}
+
+func (o *CompactOptions) join(ctx context.Context, files []storage.Info, out storage.Output, records map[string]string) error {
+	inputs := make([]scan.Input, len(files))
+	for i, f := range files {
+		inputs[i].Info = f
+	}
+	table, err := scan.Open(ctx, inputs, scan.Options{From: "parquet", Strict: true, SortBy: o.SortBy})
+	if err != nil {
+		return err
+	}
+	defer table.Close()
+	_, err = o.write(ctx, table, out, records)
+	return err
+}
+
+// write stores a table in out, with inlay's own records among its metadata, and commits or aborts it.
+func (o *CompactOptions) write(ctx context.Context, table *scan.Table, out storage.Output, records map[string]string) (*sink, error) {
+	defer out.Abort()
+	options := o.Write
+	maps.Copy(records, options.Meta)
+	options.Format, options.Meta = "parquet", records
+	t, err := newTarget(ctx, table, "", options)
+	if err != nil {
 		return nil, err
 	}
-	if err := s.Finish(); err != nil {
-		return nil, err
-	}
-	return s, out.Commit()
+	return t.fill(ctx, out, func(s *sink) error { return table.Walk(ctx, t.keeps(), s.add) })
 }

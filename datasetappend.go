@@ -18,16 +18,9 @@ import (
 	"github.com/inlay/inlay/internal/storage"
 )
 
-// datasetAppend says how rows join a dataset.
-type datasetAppend struct {
-	DatasetOptions
-	ByName, Create bool
-	Write          WriteOptions
-}
-
 // openedDataset is what a writer knows of a dataset. It holds no lock and no file.
 type openedDataset struct {
-	datasetAppend
+	AppendOptions
 	dir string
 	// schema includes the keys. It is nil while the dataset has no files.
 	schema *column.Schema
@@ -40,8 +33,8 @@ type openedDataset struct {
 }
 
 // openDataset reads the footers of a dataset.
-func openDataset(ctx context.Context, dir string, o datasetAppend) (*openedDataset, error) {
-	d := &openedDataset{datasetAppend: o, dir: dir, keys: o.PartitionBy, rowsIn: map[string]int64{}}
+func openDataset(ctx context.Context, dir string, o AppendOptions) (*openedDataset, error) {
+	d := &openedDataset{AppendOptions: o, dir: dir, keys: o.Dataset.PartitionBy, rowsIn: map[string]int64{}}
 	_, err := storage.Stat(ctx, dir)
 	if missing := errors.Is(err, fs.ErrNotExist); missing && !o.Create {
 		return nil, fmt.Errorf("%w; --create starts a dataset", err)
@@ -74,7 +67,7 @@ func openDataset(ctx context.Context, dir string, o datasetAppend) (*openedDatas
 
 func (d *openedDataset) checkKeys() error {
 	inner := slices.DeleteFunc(slices.Clone(d.keys), d.isOuterKey)
-	if asked := d.PartitionBy; len(asked) == 0 || slices.EqualFunc(asked, d.keys, strings.EqualFold) || slices.EqualFunc(asked, inner, strings.EqualFold) {
+	if asked := d.Dataset.PartitionBy; len(asked) == 0 || slices.EqualFunc(asked, d.keys, strings.EqualFold) || slices.EqualFunc(asked, inner, strings.EqualFold) {
 		return nil
 	}
 	has := "is not partitioned"
@@ -108,7 +101,7 @@ func (d *openedDataset) addTable(ctx context.Context, table *scan.Table) (rows i
 func (d *openedDataset) add(ctx context.Context, name string, rows dataset.Table) (int64, error) {
 	w := datasetWrite{dir: d.dir, rows: rows, codec: d.codec, write: d.Write}
 	w.source, _ = rows.(*scan.Table)
-	if w.Mode, w.TargetSize, w.KeepKeys = dataset.Append, d.TargetSize, d.keepKeys; d.OverwritePartitions {
+	if w.Mode, w.TargetSize, w.KeepKeys = dataset.Append, d.Dataset.TargetSize, d.keepKeys; d.Dataset.OverwritePartitions {
 		w.Mode = dataset.OverwritePartitions
 	}
 	keys := d.keys
@@ -126,7 +119,7 @@ func (d *openedDataset) add(ctx context.Context, name string, rows dataset.Table
 		}
 		keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return schema.Field(key) == nil })
 	}
-	if d.OverwritePartitions && len(keys) == 0 && len(dataset.OuterKeys(d.dir)) == 0 {
+	if d.Dataset.OverwritePartitions && len(keys) == 0 && len(dataset.OuterKeys(d.dir)) == 0 {
 		return 0, errs.Usagef("%s has no partitions; name the keys with --partition-by, or replace all of it with convert --overwrite", storage.Redact(d.dir))
 	}
 	written, err := w.run(ctx, keys)

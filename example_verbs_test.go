@@ -144,22 +144,12 @@ func ExampleCheck() {
 	// Output: true
 }
 
-func ExamplePlanFilter() {
-	path, remove := exampleFile(fares)
-	defer remove()
-
-	options := inlay.PlanOptions{Read: inlay.ReadOptions{Where: "fare > 100"}}
-	fmt.Println(must(inlay.PlanFilter(context.Background(), inlay.Files(path), options)).RowGroups[0].Match)
-	// Output: none
-}
-
-// The tasks could as well run on other machines, each with a copy of the plan.
 func ExamplePlanConvert() {
 	path, remove := exampleFile(fares)
 	defer remove()
 
 	ctx, dataset := context.Background(), filepath.Join(filepath.Dir(path), "dataset")
-	plan := must(inlay.PlanConvert(ctx, inlay.Files(path), dataset, inlay.PlanJobOptions{}))
+	plan := must(inlay.PlanConvert(ctx, inlay.Files(path), dataset, inlay.PlanOptions{}))
 	for _, task := range plan.Tasks {
 		fmt.Println(must(inlay.RunTask(ctx, plan, task.ID, inlay.Resources{})).NumRows)
 	}
@@ -177,7 +167,7 @@ func ExamplePlanCompact() {
 	for _, name := range []string{"a.parquet", "b.parquet"} {
 		must(inlay.Convert(ctx, csvRows(fares), inlay.ToFile(filepath.Join(dir, name)), inlay.ConvertOptions{}))
 	}
-	plan := must(inlay.PlanCompact(ctx, dir, inlay.PlanJobOptions{}))
+	plan := must(inlay.PlanCompact(ctx, dir, inlay.PlanOptions{}))
 	for _, task := range plan.Tasks {
 		must(inlay.RunTask(ctx, plan, task.ID, inlay.Resources{}))
 	}

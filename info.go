@@ -43,6 +43,14 @@ type PartitionKey struct {
 	Value *string `json:"value"`
 }
 
+// String is like "year=2026", or "year is NULL".
+func (k PartitionKey) String() string {
+	if k.Value == nil {
+		return k.Name + " is NULL"
+	}
+	return k.Name + "=" + *k.Value
+}
+
 // Info summarises a source. For Parquet, it reads only footers.
 func Info(ctx context.Context, src Source, opts InfoOptions) (*InfoResult, error) {
 	ctx = opts.context(ctx)
@@ -74,19 +82,23 @@ func Info(ctx context.Context, src Source, opts InfoOptions) (*InfoResult, error
 }
 
 func describeFile(f scan.File) FileInfo {
-	info := FileInfo{Path: f.Info.Path, SizeBytes: f.Info.Size, NumRowGroups: f.RowGroups}
+	info := FileInfo{Path: f.Info.Path, SizeBytes: f.Info.Size, NumRowGroups: f.RowGroups, Partition: partitionOf(f.Input)}
 	if f.Format != nil {
 		info.Format = f.Format.Name
 	}
 	if f.Format == formats.Parquet {
 		info.NumRows = &f.Rows
 	}
-	for i, key := range f.Keys {
-		described := PartitionKey{Name: key.Name}
-		if f.Values[i] != nil {
-			described.Value = new(render.String(key.Type, f.Values[i]))
-		}
-		info.Partition = append(info.Partition, described)
-	}
 	return info
+}
+
+func partitionOf(in scan.Input) (keys []PartitionKey) {
+	for i, key := range in.Keys {
+		described := PartitionKey{Name: key.Name}
+		if in.Values[i] != nil {
+			described.Value = new(render.String(key.Type, in.Values[i]))
+		}
+		keys = append(keys, described)
+	}
+	return keys
 }

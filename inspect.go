@@ -3,14 +3,10 @@ package inlay
 import (
 	"context"
 
-	"github.com/inlay/inlay/internal/dataset"
 	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/expr"
-	"github.com/inlay/inlay/internal/formats"
 	"github.com/inlay/inlay/internal/parquet/audit"
-	"github.com/inlay/inlay/internal/render"
 	"github.com/inlay/inlay/internal/scan"
-	"github.com/inlay/inlay/internal/storage"
 )
 
 // InspectOptions are the options of Inspect.
@@ -50,61 +46,25 @@ type (
 // and lists the rest under Problems.
 func Inspect(ctx context.Context, src Source, opts InspectOptions) (*InspectResult, error) {
 	ctx = opts.context(ctx)
-	inputs, listing, err := src.inputs(ctx, dataset.FindOptions{})
+	inputs, err := src.audited(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer listing.Close()
-	files, others, err := auditInputs(inputs)
-	if err != nil {
-		return nil, err
-	}
-	if len(others) > 0 {
-		return nil, errs.Usagef("%s is not Parquet, so it has no row groups or pages; try info, schema or describe", others[0].Info.Path)
+	defer inputs.Close()
+	if len(inputs.others) > 0 {
+		return nil, errs.Usagef("%s is not Parquet, so it has no row groups or pages; try info, schema or describe", inputs.others[0].Info.Path)
 	}
 	options := audit.Options{RowGroup: opts.RowGroup, Column: opts.Column, Pages: opts.Pages, Summary: opts.Summary}
 	if opts.Where != "" {
-		if options.Skipped, err = skippedBy(ctx, inputs, opts.Where); err != nil {
+		if options.Skipped, err = skippedBy(ctx, inputs.all, opts.Where); err != nil {
 			return nil, err
 		}
 	}
-	result, err := audit.Inspect(ctx, files, options)
+	result, err := audit.Inspect(ctx, inputs.parquet, options)
 	if err == nil {
-		result.Path = storage.Redact(src.name())
+		result.Path = src.name()
 	}
 	return result, err
-}
-
-// auditInputs sets apart the inputs whose names give a format other than Parquet.
-func auditInputs(inputs []scan.Input) (files []audit.Input, others []scan.Input, err error) {
-	if len(inputs) == 0 {
-		return nil, nil, errs.Usagef("no source was given")
-	}
-	for _, in := range inputs {
-		if f, _ := formats.OfPath(in.Info.Path); in.Source != nil || f != nil && f != formats.Parquet {
-			others = append(others, in)
-			continue
-		}
-		file := audit.Input{Open: func(ctx context.Context) (storage.File, error) {
-			switch {
-			case in.File != nil:
-				return in.File, nil
-			case in.Stream != nil:
-				return storage.Spool(ctx, in.Info.Path, in.Stream)
-			}
-			return storage.OpenInfo(ctx, in.Info)
-		}}
-		if len(in.Keys) > 0 {
-			file.Partition = map[string]*string{}
-		}
-		for i, key := range in.Keys {
-			if file.Partition[key.Name] = nil; in.Values[i] != nil {
-				file.Partition[key.Name] = new(render.String(key.Type, in.Values[i]))
-			}
-		}
-		files = append(files, file)
-	}
-	return files, others, nil
 }
 
 // skippedBy plans a filtered read, and tells for each row group whether it is ruled out.

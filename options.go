@@ -94,3 +94,18 @@ type WriteOptions struct {
 	NoHeader  bool
 	Sheet     string
 }
+
+// DatasetOptions say how rows are laid out in a directory of Parquet files.
+type DatasetOptions struct {
+	// PartitionBy names the columns whose values become directories, outermost first.
+	// A dataset that exists is partitioned as it is, and this must then agree or be empty.
+	PartitionBy []string
+	// TargetSize is the size at which a partition's next file is begun; 512 MiB by default.
+	TargetSize int64
+	// OverwritePartitions replaces the partitions that get rows, and keeps the others.
+	OverwritePartitions bool
+}
+
+func (o DatasetOptions) isSet() bool {
+	return len(o.PartitionBy) > 0 || o.TargetSize != 0 || o.OverwritePartitions
+}

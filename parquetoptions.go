@@ -1,12 +1,16 @@
 package inlay
 
 import (
+	"context"
 	"maps"
 	"slices"
 
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/parquet/codec"
+	"github.com/inlay/inlay/internal/parquet/format"
 	"github.com/inlay/inlay/internal/parquet/write"
+	"github.com/inlay/inlay/internal/scan"
+	"github.com/inlay/inlay/internal/tablemeta"
 	"github.com/inlay/inlay/internal/version"
 )
 
@@ -80,4 +84,23 @@ func (o WriteOptions) parquetOnlyFlag() string {
 		return "--meta"
 	}
 	return ""
+}
+
+// firstCodec is the codec that new chunks take from a table, or nil.
+func firstCodec(table *scan.Table) *write.Compression {
+	for _, f := range table.Files() {
+		if f.Codec != nil {
+			return &write.Compression{Codec: f.Codec.Writable()}
+		}
+	}
+	return nil
+}
+
+// describing gives the metadata of each file that is written with an outcome, once its rows are counted.
+func describing(ctx context.Context, metadata *tablemeta.Set, outcome tablemeta.Outcome) func(int64) ([]format.KeyValue, error) {
+	return func(rows int64) ([]format.KeyValue, error) {
+		own := outcome
+		own.Rows = rows
+		return metadata.Result(ctx, own), nil
+	}
 }

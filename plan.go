@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
-	"time"
 
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/dataset"
@@ -20,76 +19,8 @@ import (
 // DefaultTaskSize is the bytes of input that a task gets.
 const DefaultTaskSize = 1 << 30
 
-// planVersion changes when a program could misread the plan of another.
-const planVersion = 1
-
-// The kinds of job.
-const (
-	convertJob = "convert"
-	compactJob = "compact"
-)
-
-// Plan is a job cut into tasks that need nothing of each other. It survives JSON, and a copy
-// with only some of the Tasks runs those alike.
-type Plan struct {
-	Job   Job    `json:"job"`
-	Tasks []Task `json:"tasks"`
-}
-
-// Job is what all the tasks of a plan share.
-type Job struct {
-	Version  int    `json:"version"`
-	Kind     string `json:"kind"` // convert or compact
-	ID       string `json:"id"`
-	Dest     string `json:"dest"`
-	NumTasks int    `json:"num_tasks"`
-	// Columns shows the output's schema, each column as NAME TYPE.
-	Columns []string `json:"columns,omitempty"`
-	// Schema is a Parquet file without rows that has the schema and metadata of all the sources.
-	Schema  []byte     `json:"schema,omitempty"`
-	Options JobOptions `json:"options"`
-}
-
-// JobOptions are the options of a job's verb. Memory is among them because it decides where row groups end.
-type JobOptions struct {
-	From, Where, SchemaFile string            `json:",omitzero"`
-	Columns, SortBy         []string          `json:",omitzero"`
-	Types                   map[string]string `json:",omitzero"`
-	Text                    TextOptions       `json:",omitzero"`
-	Write                   WriteOptions      `json:",omitzero"`
-	Dataset                 DatasetOptions    `json:",omitzero"`
-	Memory                  int64
-}
-
-// Task is some inputs to convert, or one directory to compact.
-type Task struct {
-	ID        int         `json:"id"`
-	SizeBytes int64       `json:"size_bytes"`
-	Inputs    []TaskInput `json:"inputs,omitempty"`
-	// Offset and Limit choose rows of a Parquet file that is too large for one task.
-	Offset int64  `json:"offset,omitempty"`
-	Limit  *int64 `json:"limit,omitempty"`
-	Dir    string `json:"dir,omitempty"`
-}
-
-// TaskInput is a file as it was when the plan was made.
-type TaskInput struct {
-	Path      string    `json:"path"`
-	SizeBytes int64     `json:"size_bytes"`
-	Modified  time.Time `json:"modified"`
-	Version   string    `json:"version,omitempty"`
-	Keys      []TaskKey `json:"keys,omitempty"`
-}
-
-// TaskKey is a partition key of an input. Value is as Parquet stores it, or nil for NULL.
-type TaskKey struct {
-	Name  string `json:"name"`
-	Type  string `json:"type"`
-	Value []byte `json:"value"`
-}
-
-// PlanJobOptions are the options of PlanConvert and PlanCompact.
-type PlanJobOptions struct {
+// PlanOptions are the options of PlanConvert and PlanCompact.
+type PlanOptions struct {
 	// TaskSize is DefaultTaskSize by default. A text file is never cut.
 	TaskSize int64
 	// Read may sort only for PlanCompact, which uses nothing else of it.
@@ -99,7 +30,7 @@ type PlanJobOptions struct {
 	Resources
 }
 
-func (o PlanJobOptions) newPlan(ctx context.Context, kind, dest string) (*Plan, error) {
+func (o PlanOptions) newPlan(ctx context.Context, kind, dest string) (*Plan, error) {
 	r := o.Read
 	switch {
 	case r.RowGroup != nil || r.Offset != 0 || r.Limit != nil || r.FromEnd || len(r.SortBy) > 0 && kind == convertJob:
@@ -141,7 +72,7 @@ func (p *Plan) add(t Task) {
 
 // PlanConvert cuts the conversion of src into a new dataset into tasks. It settles one schema
 // for all of them, which reads all text once unless opts.Read.SchemaFile is given.
-func PlanConvert(ctx context.Context, src Source, dest string, opts PlanJobOptions) (*Plan, error) {
+func PlanConvert(ctx context.Context, src Source, dest string, opts PlanOptions) (*Plan, error) {
 	ctx = opts.context(ctx)
 	plan, err := opts.newPlan(ctx, convertJob, dest)
 	if err != nil {
@@ -224,13 +155,14 @@ func taskInput(info storage.Info, keys []*column.Field, values [][]byte) TaskInp
 }
 
 // PlanCompact makes a task of each directory of a dataset that has files to join.
-func PlanCompact(ctx context.Context, dir string, opts PlanJobOptions) (*Plan, error) {
+func PlanCompact(ctx context.Context, dir string, opts PlanOptions) (*Plan, error) {
 	ctx = opts.context(ctx)
 	plan, err := opts.newPlan(ctx, compactJob, dir)
 	if err != nil {
 		return nil, err
 	}
-	found, err := compactDataset(ctx, plan.Job.Dest, datasetCompact{TargetSize: opts.Dataset.TargetSize, DryRun: true})
+	rehearsal := CompactOptions{TargetSize: opts.Dataset.TargetSize, DryRun: true}
+	found, err := rehearsal.compactDataset(ctx, plan.Job.Dest, false)
 	if err != nil {
 		return nil, err
 	}

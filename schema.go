@@ -47,7 +47,7 @@ func (r *SchemaResult) Format(format, name string) (string, error) {
 }
 
 func describeTable(src Source, table *scan.Table) (t ddl.Table, err error) {
-	path, first := storage.Redact(src.name()), table.Files()[0]
+	path, first := src.name(), table.Files()[0]
 	isGlob := strings.ContainsAny(path, "*?[{")
 	if !storage.IsURL(path) {
 		if path, err = filepath.Abs(path); err != nil {
@@ -58,7 +58,7 @@ func describeTable(src Source, table *scan.Table) (t ddl.Table, err error) {
 	if path = strings.TrimRight(path, "/"); !isGlob {
 		t.Name, _, _ = formats.SplitName(storage.Base(path))
 	}
-	if isGlob || len(src.parts) > 1 || first.Info.Path == storage.Redact(src.name()) || !table.Stored() {
+	if isGlob || len(src.parts) > 1 || first.Info.Path == src.name() || !table.Stored() {
 		return t, nil
 	}
 	if t.Location = path; !storage.IsURL(path) {

@@ -1,7 +1,6 @@
 package inlay
 
 import (
-	"context"
 	"io"
 	"sync/atomic"
 
@@ -57,14 +56,3 @@ func (w *countingWriter) Write(data []byte) (int, error) {
 	w.bytes.Add(int64(len(data)))
 	return w.Writer.Write(data)
 }
-
-// create starts the output.
-func (d Dest) create(ctx context.Context, overwrite bool) (storage.Output, error) {
-	if d.stream != nil {
-		return storage.ToWriter(d.stream), nil
-	}
-	return storage.Create(ctx, d.path, overwrite)
-}
-
-// name stands for the output in results.
-func (d Dest) name() string { return storage.Redact(d.path) }

@@ -3,7 +3,6 @@ package inlay
 import (
 	"io"
 
-	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/scan"
 	"github.com/inlay/inlay/internal/storage"
 )
@@ -37,11 +36,6 @@ func FromReader(name string, r io.Reader) Source {
 	return opened(scan.Input{Info: storage.Info{Path: name}, Stream: r})
 }
 
-// FromTable is a source of batches that another package of this module produces.
-func FromTable(name string, table column.Source) Source {
-	return opened(scan.Input{Info: storage.Info{Path: name}, Source: table})
-}
-
 func opened(input scan.Input) Source {
 	return Source{[]sourcePart{{path: input.Info.Path, open: &input}}}
 }
@@ -63,15 +57,7 @@ func (s Source) name() string {
 	return storage.Redact(s.parts[0].path)
 }
 
-// Dest is where an operation writes.
-type Dest struct {
-	path   string
-	stream io.Writer
+// isStream reports whether the source is one FromReader.
+func (s Source) isStream() bool {
+	return len(s.parts) == 1 && s.parts[0].open != nil && s.parts[0].open.Stream != nil
 }
-
-// ToFile is a path or URL. The output appears there whole or not at all.
-func ToFile(path string) Dest { return Dest{path: path} }
-
-// ToWriter is a stream, which gets CSV unless WriteOptions.Format names another format.
-// After an error it lacks the format's trailer.
-func ToWriter(w io.Writer) Dest { return Dest{path: "-", stream: w} }

@@ -64,11 +64,7 @@ func newTarget(ctx context.Context, table *scan.Table, path string, o WriteOptio
 	if t.parquet, err = o.parquetOptions(table.Schema()); err != nil {
 		return nil, err
 	}
-	t.parquet.SortedBy = table.SortedBy()
-	files := table.Files()
-	if i := slices.IndexFunc(files, func(f scan.File) bool { return f.Codec != nil }); i >= 0 {
-		t.parquet.DefaultCompression = &write.Compression{Codec: files[i].Codec.Writable()}
-	}
+	t.parquet.SortedBy, t.parquet.DefaultCompression = table.SortedBy(), firstCodec(table)
 	selection, err := table.Selection(ctx)
 	t.outcome = tablemeta.Outcome{
 		Schema: table.Schema(), Origins: table.Origins(), Extra: maps.Clone(o.Meta),
@@ -88,19 +84,31 @@ func (t *target) keeps() func(parquet.Span) bool {
 	return scan.KeepFirstOfRun(func(span parquet.Span) bool { return !t.parquet.Joins(span) })
 }
 
-// open starts an output for all the rows.
-func (t *target) open(ctx context.Context, out storage.Output) (*sink, error) {
-	return t.openWith(ctx, out, t.outcome)
+// fill writes to out the rows that pour gives, and commits it or aborts it.
+func (t *target) fill(ctx context.Context, out storage.Output, pour func(*sink) error) (*sink, error) {
+	defer out.Abort()
+	s, err := t.open(ctx, out, t.outcome)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Abort()
+	if err := pour(s); err != nil {
+		return nil, err
+	}
+	if err := s.Finish(); err != nil {
+		return nil, err
+	}
+	return s, out.Commit()
 }
 
 // openPart starts an output for some of the rows, which follow the given number of others.
 func (t *target) openPart(ctx context.Context, out storage.Output, before int64) (*sink, error) {
 	outcome := t.outcome
 	outcome.Cut, outcome.Offset = true, outcome.Offset+before
-	return t.openWith(ctx, out, outcome)
+	return t.open(ctx, out, outcome)
 }
 
-func (t *target) openWith(ctx context.Context, out storage.Output, outcome tablemeta.Outcome) (s *sink, err error) {
+func (t *target) open(ctx context.Context, out storage.Output, outcome tablemeta.Outcome) (s *sink, err error) {
 	s = &sink{out: out, counted: countingWriter{Writer: out}}
 	if t.format != formats.Parquet {
 		s.Writer, err = t.format.NewWriter(ctx, &s.counted, t.table.Schema(), t.other)

@@ -53,33 +53,19 @@ func FinishPlan(ctx context.Context, plan *Plan) error {
 	return dataset.MarkComplete(ctx, plan.Job.Dest, plan.Job.ID, plan.Job.NumTasks)
 }
 
-func (j *Job) check() error {
-	if j.Version != planVersion || j.Kind != convertJob && j.Kind != compactJob || j.Dest == "" || j.ID == "" || storage.Base(j.ID) != j.ID {
-		return errs.Usagef("this is not a plan of this version of inlay; make one with `inlay plan`")
-	}
-	return nil
-}
-
-func (t Task) name() string {
-	switch len(t.Inputs) {
-	case 0:
-		return t.Dir
-	case 1:
-		return t.Inputs[0].Path
-	}
-	return t.Inputs[0].Path + " to " + t.Inputs[len(t.Inputs)-1].Path
-}
-
 func (j *Job) compact(ctx context.Context, t Task, result *TaskResult) error {
 	if t.Dir == "" {
 		return errs.Usagef("it names no directory")
 	}
-	o := j.Options
-	done, err := compactDataset(ctx, t.Dir, datasetCompact{TargetSize: o.Dataset.TargetSize, SortBy: o.SortBy, Write: o.Write, shallow: true})
+	o := CompactOptions{TargetSize: j.Options.Dataset.TargetSize, SortBy: j.Options.SortBy, Write: j.Options.Write}
+	done, err := o.compactDataset(ctx, t.Dir, true)
+	if err != nil {
+		return err
+	}
 	for _, g := range done.Groups {
 		result.Files = append(result.Files, g.Output)
 	}
-	return err
+	return nil
 }
 
 func (j *Job) convert(ctx context.Context, t Task, result *TaskResult) error {

@@ -11,8 +11,6 @@ import (
 	"github.com/inlay/inlay"
 )
 
-func init() { register(newAlterCommand) }
-
 func newAlterCommand(a *app) *cobra.Command {
 	var opts inlay.AlterOptions
 	cmd := &cobra.Command{

@@ -39,11 +39,13 @@ const (
 	groupQuery   = "query"
 )
 
-var commands []func(*app) *cobra.Command
-
-// register adds a command. Each command's file calls it from init.
-func register(constructors ...func(*app) *cobra.Command) {
-	commands = append(commands, constructors...)
+// commands make the subcommands, each of which has a file.
+var commands = []func(*app) *cobra.Command{
+	newInfoCommand, newSchemaCommand, newColumnsCommand, newCountCommand, newHeadCommand, newTailCommand, newCatCommand,
+	newDescribeCommand, newInspectCommand, newDiffCommand, newCheckCommand,
+	newConvertCommand, newMergeCommand, newSplitCommand, newAppendCommand, newAlterCommand, newCompactCommand,
+	newRepairCommand, newPlanCommand, newTaskCommand,
+	newSQLCommand, newViewCommand,
 }
 
 // errFound ends a command that has reported a difference or damage, with exit code 1.

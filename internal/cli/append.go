@@ -1,18 +1,13 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"strconv"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/inlay/inlay"
 )
-
-func init() { register(newAppendCommand) }
 
 func newAppendCommand(a *app) *cobra.Command {
 	var (
@@ -57,17 +52,4 @@ Text on standard input is stored as it arrives, and at its end or on SIGTERM.`,
 	a.readFlags(cmd, &opts.Read)
 	storageFlags(cmd, &opts.Write)
 	return cmd
-}
-
-// durationFlag reads a time such as 500ms or 2m, or a number of seconds.
-func durationFlag(target *time.Duration) funcFlag {
-	return func(text string) (err error) {
-		if _, err := strconv.ParseFloat(text, 64); err == nil {
-			text += "s"
-		}
-		if *target, err = time.ParseDuration(text); err != nil || *target <= 0 {
-			return errors.New("expected a time such as 10s or 500ms")
-		}
-		return nil
-	}
 }

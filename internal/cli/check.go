@@ -9,8 +9,6 @@ import (
 	"github.com/inlay/inlay"
 )
 
-func init() { register(newCheckCommand) }
-
 func newCheckCommand(a *app) *cobra.Command {
 	var opts inlay.CheckOptions
 	cmd := &cobra.Command{

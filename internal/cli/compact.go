@@ -9,8 +9,6 @@ import (
 	"github.com/inlay/inlay"
 )
 
-func init() { register(newCompactCommand) }
-
 func newCompactCommand(a *app) *cobra.Command {
 	var opts inlay.CompactOptions
 	cmd := &cobra.Command{

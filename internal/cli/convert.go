@@ -9,8 +9,6 @@ import (
 	"github.com/inlay/inlay"
 )
 
-func init() { register(newConvertCommand) }
-
 func newConvertCommand(a *app) *cobra.Command {
 	var opts inlay.ConvertOptions
 	cmd := &cobra.Command{
@@ -42,13 +40,4 @@ Formats come from the extensions. Types are those of the whole input, and no val
 	writeFlags(cmd, &opts.Write)
 	datasetFlags(cmd, &opts.Dataset)
 	return cmd
-}
-
-// datasetFlags adds the flags that lay rows out in a directory.
-func datasetFlags(cmd *cobra.Command, o *inlay.DatasetOptions) {
-	flags := cmd.Flags()
-	flags.StringSliceVar(&o.PartitionBy, "partition-by", nil, "write a dataset with a directory for each value of the columns `a,b`")
-	flags.Var(sizeFlag(&o.TargetSize), "target-size", "begin a partition's next file at `SIZE` (default 512MiB)")
-	flags.BoolVar(&o.OverwritePartitions, "overwrite-partitions", false, "replace the partitions that get rows, and keep the others")
-	completeColumns(cmd, "partition-by")
 }

@@ -9,8 +9,6 @@ import (
 	"github.com/inlay/inlay"
 )
 
-func init() { register(newCountCommand) }
-
 func newCountCommand(a *app) *cobra.Command {
 	var opts inlay.CountOptions
 	cmd := &cobra.Command{

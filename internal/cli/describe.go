@@ -12,8 +12,6 @@ import (
 	"github.com/inlay/inlay"
 )
 
-func init() { register(newDescribeCommand) }
-
 func newDescribeCommand(a *app) *cobra.Command {
 	var (
 		opts   inlay.DescribeOptions

@@ -15,8 +15,6 @@ import (
 	"github.com/inlay/inlay"
 )
 
-func init() { register(newDiffCommand) }
-
 func newDiffCommand(a *app) *cobra.Command {
 	var opts inlay.DiffOptions
 	cmd := &cobra.Command{

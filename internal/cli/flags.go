@@ -89,39 +89,18 @@ func storageFlags(cmd *cobra.Command, o *inlay.WriteOptions) {
 	completeColumns(cmd, "bloom", "encoding")
 }
 
+// datasetFlags adds the flags that lay rows out in a directory.
+func datasetFlags(cmd *cobra.Command, o *inlay.DatasetOptions) {
+	flags := cmd.Flags()
+	flags.StringSliceVar(&o.PartitionBy, "partition-by", nil, "write a dataset with a directory for each value of the columns `a,b`")
+	flags.Var(sizeFlag(&o.TargetSize), "target-size", "begin a partition's next file at `SIZE` (default 512MiB)")
+	flags.BoolVar(&o.OverwritePartitions, "overwrite-partitions", false, "replace the partitions that get rows, and keep the others")
+	completeColumns(cmd, "partition-by")
+}
+
 var codecs = []string{"none", "snappy", "gzip", "brotli", "zstd", "lz4"}
 
 func isCodec(text string) bool {
 	name, _, _ := strings.Cut(text, ":")
 	return slices.Contains(codecs, name)
-}
-
-func completeWith(cmd *cobra.Command, flag string, choices ...string) {
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
-}
-
-// completeColumns makes the shell offer the columns of the first source for these flags.
-func completeColumns(cmd *cobra.Command, flags ...string) {
-	for _, flag := range flags {
-		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, columnCompletions))
-	}
-}
-
-func columnCompletions(cmd *cobra.Command, args []string, typed string) (choices []string, _ cobra.ShellCompDirective) {
-	const directive = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
-	if len(args) == 0 || args[0] == "-" {
-		return nil, directive
-	}
-	schema, err := inlay.Schema(cmd.Context(), inlay.Files(args[0]), inlay.SchemaOptions{Guess: true})
-	if err != nil {
-		return nil, directive
-	}
-	before := typed[:strings.LastIndex(typed, ",")+1]
-	chosen := strings.Split(before, ",")
-	for _, c := range schema.Columns {
-		if name := escape(c.Name); strings.HasPrefix(before+name, typed) && !slices.Contains(chosen, name) {
-			choices = append(choices, before+name)
-		}
-	}
-	return choices, directive
 }

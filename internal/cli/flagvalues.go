@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 )
@@ -93,6 +94,19 @@ func delimiterFlag(target *string) funcFlag {
 			return errors.New("expected a character")
 		}
 		*target = text
+		return nil
+	}
+}
+
+// durationFlag reads a time such as 500ms or 2m, or a number of seconds.
+func durationFlag(target *time.Duration) funcFlag {
+	return func(text string) (err error) {
+		if _, err := strconv.ParseFloat(text, 64); err == nil {
+			text += "s"
+		}
+		if *target, err = time.ParseDuration(text); err != nil || *target <= 0 {
+			return errors.New("expected a time such as 10s or 500ms")
+		}
 		return nil
 	}
 }

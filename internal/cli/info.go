@@ -10,8 +10,6 @@ import (
 	"github.com/inlay/inlay"
 )
 
-func init() { register(newInfoCommand) }
-
 func newInfoCommand(a *app) *cobra.Command {
 	var opts inlay.InfoOptions
 	cmd := &cobra.Command{
@@ -75,9 +73,7 @@ func (a *app) printFiles(w io.Writer, files []inlay.FileInfo) {
 func partitionLabel(keys []inlay.PartitionKey) string {
 	labels := make([]string, len(keys))
 	for i, key := range keys {
-		if labels[i] = key.Name + " is NULL"; key.Value != nil {
-			labels[i] = key.Name + "=" + *key.Value
-		}
+		labels[i] = key.String()
 	}
 	return strings.Join(labels, ", ")
 }

@@ -6,18 +6,14 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
-	"github.com/mattn/go-runewidth"
 	"github.com/spf13/cobra"
 
 	"github.com/inlay/inlay"
 )
-
-func init() { register(newInspectCommand) }
 
 func newInspectCommand(a *app) *cobra.Command {
 	var (
@@ -203,22 +199,6 @@ func (a *app) printRowGroups(w io.Writer, r *inlay.InspectResult) {
 	}
 	a.table(w, []string{"row group", "rows", "size", "uncompressed"}, "rrrr", rows)
 }
-
-// bar is drawn in eighths of a cell.
-func bar(part, whole int64, width int) string {
-	if part <= 0 {
-		return ""
-	}
-	eighths := max(int(math.Round(float64(part)/float64(whole)*float64(8*width))), 1)
-	return strings.Repeat("█", eighths/8) + [...]string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
-}
-
-func percent(part, whole int64) string {
-	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(max(whole, 1)))
-}
-
-// cut keeps escaping in mind, since that lengthens text.
-func cut(text string, width int) string { return runewidth.Truncate(escape(text), width, "…") }
 
 // encodingsLabel gives Parquet's encodings the short names of --encoding.
 func encodingsLabel(encodings []string) string {

@@ -9,8 +9,6 @@ import (
 	"github.com/inlay/inlay"
 )
 
-func init() { register(newMergeCommand) }
-
 func newMergeCommand(a *app) *cobra.Command {
 	var opts inlay.MergeOptions
 	cmd := &cobra.Command{

@@ -12,11 +12,6 @@ import (
 	"github.com/inlay/inlay"
 )
 
-func init() {
-	register(newPlanCommand)
-	register(newTaskCommand)
-}
-
 func newPlanCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "plan",
@@ -41,7 +36,7 @@ func printPlan(cmd *cobra.Command, plan *inlay.Plan, err error) error {
 }
 
 func newPlanConvertCommand(a *app) *cobra.Command {
-	var opts inlay.PlanJobOptions
+	var opts inlay.PlanOptions
 	cmd := &cobra.Command{
 		Use:     "convert SRC... DIR",
 		Short:   "Plan the conversion of files into a new dataset",
@@ -62,7 +57,7 @@ func newPlanConvertCommand(a *app) *cobra.Command {
 }
 
 func newPlanCompactCommand(a *app) *cobra.Command {
-	var opts inlay.PlanJobOptions
+	var opts inlay.PlanOptions
 	cmd := &cobra.Command{
 		Use:     "compact DIR",
 		Short:   "Plan the compaction of a dataset",

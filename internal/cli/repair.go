@@ -9,8 +9,6 @@ import (
 	"github.com/inlay/inlay"
 )
 
-func init() { register(newRepairCommand) }
-
 func newRepairCommand(a *app) *cobra.Command {
 	var opts inlay.RepairOptions
 	cmd := &cobra.Command{

@@ -11,8 +11,6 @@ import (
 	"github.com/inlay/inlay"
 )
 
-func init() { register(newHeadCommand, newTailCommand, newCatCommand) }
-
 const rowsHelp = " They are a table on a terminal, and CSV in a pipe."
 
 func newHeadCommand(a *app) *cobra.Command {

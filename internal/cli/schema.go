@@ -11,8 +11,6 @@ import (
 	"github.com/inlay/inlay/internal/ddl"
 )
 
-func init() { register(newSchemaCommand, newColumnsCommand) }
-
 func newSchemaCommand(a *app) *cobra.Command {
 	var (
 		opts            inlay.SchemaOptions

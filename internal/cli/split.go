@@ -9,8 +9,6 @@ import (
 	"github.com/inlay/inlay"
 )
 
-func init() { register(newSplitCommand) }
-
 func newSplitCommand(a *app) *cobra.Command {
 	var opts inlay.SplitOptions
 	cmd := &cobra.Command{

@@ -13,8 +13,6 @@ import (
 	"github.com/inlay/inlay/internal/workspace"
 )
 
-func init() { register(newSQLCommand) }
-
 // sqlCommand holds the flags of sql. Of read, the part that chooses rows applies to the result.
 type sqlCommand struct {
 	*app

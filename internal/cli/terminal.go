@@ -10,7 +10,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/dustin/go-humanize"
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
 
@@ -134,14 +133,3 @@ func pad(text string, width int, right bool) string {
 	}
 	return runewidth.FillRight(text, width)
 }
-
-// plural is like "1 row" and "2 rows".
-func plural[N int | int64](n N, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// size is like "1.2 MB".
-func size(bytes int64) string { return humanize.Bytes(uint64(bytes)) }

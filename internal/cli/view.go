@@ -13,8 +13,6 @@ import (
 	"github.com/inlay/inlay/internal/workspace"
 )
 
-func init() { register(newViewCommand) }
-
 func newViewCommand(a *app) *cobra.Command {
 	var (
 		opts   web.Options

@@ -35,9 +35,7 @@ func (s *Server) files(j job, request sourceRequest) (*filesAnswer, error) {
 	for _, f := range info.Files {
 		keys := make([]string, len(f.Partition))
 		for i, key := range f.Partition {
-			if keys[i] = key.Name + " is NULL"; key.Value != nil {
-				keys[i] = key.Name + "=" + *key.Value
-			}
+			keys[i] = key.String()
 		}
 		if f.NumRows != nil {
 			answer.Files = append(answer.Files, dataFile{f.Path, strings.Join(keys, " / "), f.SizeBytes, *f.NumRows})

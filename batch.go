@@ -7,7 +7,6 @@ import (
 
 	"github.com/inlay/inlay/internal/adapt"
 	"github.com/inlay/inlay/internal/column"
-	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/structs"
 )
 
@@ -73,29 +72,4 @@ func NewBatchAppender(ctx context.Context, to string, columns []Column, opts App
 		return nil, err
 	}
 	return startAppender(opts.context(ctx), rows, to, opts)
-}
-
-func newBatchShredder(columns []Column) (*shredder[Batch], error) {
-	fields, names := make([]*column.Field, len(columns)), map[string]bool{}
-	for i, c := range columns {
-		f, err := column.ParseField(c.Name, c.Type)
-		if err != nil {
-			return nil, err
-		}
-		if names[c.Name] {
-			return nil, errs.Usagef("two columns are named %q", c.Name)
-		}
-		f.Nullable, fields[i], names[c.Name] = f.Nullable && c.Nullable, f, true
-	}
-	schema := column.NewSchema(fields)
-	vectors := structs.NewVectors(schema)
-	add := func(b *column.Batch, batches []Batch) error {
-		for _, batch := range batches {
-			if err := vectors.Shred(b, batch.Vectors); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	return &shredder[Batch]{name: "the batches", schema: schema, pool: column.NewPool(schema), add: add, step: 1}, nil
 }

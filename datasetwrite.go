@@ -20,21 +20,6 @@ import (
 	"github.com/inlay/inlay/internal/tablemeta"
 )
 
-// DatasetOptions say how rows are laid out in a directory of Parquet files.
-type DatasetOptions struct {
-	// PartitionBy names the columns whose values become directories, outermost first.
-	// A dataset that exists is partitioned as it is, and this must then agree or be empty.
-	PartitionBy []string
-	// TargetSize is the size at which a partition's next file is begun; 512 MiB by default.
-	TargetSize int64
-	// OverwritePartitions replaces the partitions that get rows, and keeps the others.
-	OverwritePartitions bool
-}
-
-func (o DatasetOptions) isSet() bool {
-	return len(o.PartitionBy) > 0 || o.TargetSize != 0 || o.OverwritePartitions
-}
-
 // isDataset reports whether a path is a directory, or is written as one.
 func isDataset(ctx context.Context, path string) bool {
 	if strings.HasSuffix(path, "/") || strings.HasSuffix(path, string(os.PathSeparator)) {
@@ -78,15 +63,6 @@ func (w *datasetWrite) run(ctx context.Context, keys []string) (written dataset.
 	return dataset.Write(ctx, w.dir, w.rows, w.WriteOptions)
 }
 
-func firstCodec(table *scan.Table) *write.Compression {
-	for _, f := range table.Files() {
-		if f.Codec != nil {
-			return &write.Compression{Codec: f.Codec.Writable()}
-		}
-	}
-	return nil
-}
-
 // parquetOptions returns the settings of the files, whose schema may lack the keys.
 func (w *datasetWrite) parquetOptions(ctx context.Context, schema *column.Schema) (write.Options, error) {
 	options, err := w.write.parquetOptions(schema)
@@ -103,12 +79,7 @@ func (w *datasetWrite) parquetOptions(ctx context.Context, schema *column.Schema
 			}
 		}
 	}
-	options.DefaultCompression = w.codec
-	options.Metadata = func(rows int64) ([]format.KeyValue, error) {
-		own := outcome
-		own.Rows = rows
-		return metadata.Result(ctx, own), nil
-	}
+	options.DefaultCompression, options.Metadata = w.codec, describing(ctx, metadata, outcome)
 	return options, nil
 }
 
@@ -134,7 +105,7 @@ func writeDataset(ctx context.Context, table *scan.Table, dst Dest, layout Datas
 	case o.Overwrite && layout.OverwritePartitions:
 		return 0, errs.Usagef("--overwrite replaces the whole dataset and --overwrite-partitions only part; choose one")
 	case layout.OverwritePartitions:
-		d, err := openDataset(ctx, dst.path, datasetAppend{DatasetOptions: layout, Create: true, Write: o})
+		d, err := openDataset(ctx, dst.path, AppendOptions{Dataset: layout, Create: true, Write: o})
 		if err != nil {
 			return 0, err
 		}

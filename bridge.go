@@ -5,7 +5,15 @@ import (
 
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/scan"
+	"github.com/inlay/inlay/internal/storage"
 )
+
+// These two calls join the root package to arrowio and to SQL, which it must not import.
+
+// FromTable is a source of batches that another package of this module produces.
+func FromTable(name string, table column.Source) Source {
+	return opened(scan.Input{Info: storage.Info{Path: name}, Source: table})
+}
 
 // ReadBatches is the reverse of FromTable: a source's rows for another package of this module.
 // Programs use package arrowio instead. Closing the reader closes the source.
