@@ -9,6 +9,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -48,8 +49,8 @@ func newInput(name, charset string, live bool, open func(context.Context) (io.Re
 	if charset == "" {
 		charset = "utf-8"
 	}
-	encoding, err := htmlindex.Get(charset)
-	if err != nil {
+	named, err := htmlindex.Get(charset)
+	if err != nil || named == encoding.Replacement { // The index has labels of charsets that it cannot decode.
 		return Input{}, errs.Usagef("unknown charset %q: use a name such as utf-8, windows-1252, utf-16le or shift_jis", charset)
 	}
 	return Input{Name: name, Open: func(ctx context.Context) (io.ReadCloser, error) {
@@ -64,14 +65,10 @@ func newInput(name, charset string, live bool, open func(context.Context) (io.Re
 			t.Close()
 			return nil, err
 		}
-		// The UTF-8 decoder would replace bad bytes, and any transformer costs two copies.
-		var decoder transform.Transformer = transform.Nop
-		if encoding != unicode.UTF8 {
-			decoder = decoderFor(encoding)
-		}
+		// Any transformer costs two copies, so UTF-8 without a byte-order mark gets none.
 		t.Reader = t.buffered
-		if first, _ := t.buffered.Peek(1); decoder != transform.Nop || len(first) > 0 && first[0] >= 0xEF {
-			t.Reader = transform.NewReader(t.buffered, unicode.BOMOverride(decoder))
+		if first, _ := t.buffered.Peek(1); named != unicode.UTF8 || len(first) > 0 && first[0] >= 0xEF {
+			t.Reader = transform.NewReader(t.buffered, decoderFor(named))
 		}
 		return t, nil
 	}}, nil

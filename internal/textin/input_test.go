@@ -46,6 +46,13 @@ func TestFilesAndPipesGiveTheSameTextEveryTime(t *testing.T) {
 		{"\xe9\x80", "windows-1252", "é€"},
 		{"a\xa1b", "iso-8859-8", "a\xff\xff\xffb"},
 		{"\xfd\xff", "utf-16le", "\ufffd"},
+		{"\xff\xfea\x00\x00\xd8b\x00c", "", "a\xff\xff\xffb\xff\xff\xff"},
+		{"\xfe\xff\xff\xfd\xdc\x00\x00a\xd8\x3d\xde\x00\xff\xfd", "big5", "\ufffd\xff\xff\xffa😀\ufffd"},
+		{strings.Repeat("\xfd\xff\x00\xd8a\x00", 5000), "utf-16le", strings.Repeat("\ufffd\xff\xff\xffa", 5000)},
+		{"\x00\xfd\xff\x00\x00\xd8", "utf-16le", "\ufd00ÿ\xff\xff\xff"},
+		{"\x84\x31\xa4\x37\xffa", "gb18030", "\ufffd\xff\xff\xffa"},
+		{"\xfd\xff", "big5", "\xff\xff\xff"},
+		{"\ufeff" + strings.Repeat("é\ufffd", 5000), "", strings.Repeat("é\ufffd", 5000)},
 		{"\ufeffé", "latin1", "é"},
 		{gzipped("\ufeff"+long) + gzipped("end"), "", long + "end"},
 		{string(zstd.EncodeTo(nil, []byte(long))), "", long},
@@ -77,8 +84,10 @@ func TestBadInput(t *testing.T) {
 			t.Errorf("%q: %v", stored, err)
 		}
 	}
-	if _, err := FromFile(storage.FromBytes("t", nil), "klingon"); err == nil {
-		t.Error("an unknown charset was accepted")
+	for _, charset := range []string{"klingon", "iso-2022-kr"} {
+		if _, err := FromFile(storage.FromBytes("t", nil), charset); err == nil {
+			t.Errorf("the charset %s was accepted", charset)
+		}
 	}
 }
 
