@@ -202,8 +202,8 @@ func (e *extractor) readValue(t *tags, kind int) (found bool, err error) {
 		case err != nil:
 		case t.is("v") && t.opens:
 			e.value, err = t.content(e.value[:0])
-			if found = len(e.value) > 0 || kind == textCell; kind == textCell {
-				e.value = decodeEscapes(e.value, 0)
+			if found = len(e.value) > 0 || kind == textCell; kind == textCell && err == nil {
+				e.value, err = decodeEscapes(e.value, 0)
 			}
 		case t.is("is") && t.opens:
 			e.value, err = t.richText(e.value[:0])

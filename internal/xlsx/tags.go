@@ -122,12 +122,13 @@ func (t *tags) attribute() (name, value []byte) {
 
 // content appends the text of the element that was just opened, and moves to its end.
 func (t *tags) content(dst []byte) ([]byte, error) {
-	for !t.closes {
+	for start := len(dst); !t.closes; {
 		text := t.text
 		if bytes.IndexByte(text, '\r') >= 0 {
 			text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 		}
-		if dst = appendUnescaped(append(dst, t.literal...), text); len(dst) > longestText {
+		var ok bool
+		if dst, ok = appendUnescaped(append(dst, t.literal...), text); !ok || len(dst)-start > longestText {
 			return dst, errXML
 		}
 		if err := t.next(); err != nil {
@@ -139,24 +140,27 @@ func (t *tags) content(dst []byte) ([]byte, error) {
 
 var entityNames = [...]string{"lt", "gt", "amp", "quot", "apos"}
 
-func appendUnescaped(dst, text []byte) []byte {
+func appendUnescaped(dst, text []byte) (_ []byte, ok bool) {
 	for {
 		before, rest, found := bytes.Cut(text, []byte("&"))
 		if dst = append(dst, before...); !found {
-			return dst
+			return dst, true
 		}
 		var entity []byte
 		entity, text, _ = bytes.Cut(rest, []byte(";"))
+		if named := slices.Index(entityNames[:], string(entity)); named >= 0 {
+			dst = append(dst, `<>&"'`[named])
+			continue
+		}
 		digits, base := bytes.TrimPrefix(entity, []byte("#")), 10
 		if hex, ok := bytes.CutPrefix(entity, []byte("#x")); ok {
 			digits, base = hex, 16
 		}
-		if named := slices.Index(entityNames[:], string(entity)); named >= 0 {
-			dst = append(dst, `<>&"'`[named])
-		} else {
-			code, _ := strconv.ParseInt(string(digits), base, 32)
-			dst = utf8.AppendRune(dst, rune(code))
+		code, err := strconv.ParseInt(string(digits), base, 32)
+		if err != nil || len(digits) == len(entity) || !utf8.ValidRune(rune(code)) {
+			return dst, false
 		}
+		dst = utf8.AppendRune(dst, rune(code))
 	}
 }
 
@@ -166,6 +170,8 @@ func (t *tags) richText(dst []byte) (_ []byte, err error) {
 	for done := t.closes; !done && err == nil; {
 		switch err = t.next(); {
 		case err != nil:
+		case len(dst)-start > longestText:
+			err = errXML
 		case t.is("t") && t.opens && !phonetic:
 			dst, err = t.content(dst)
 		case t.is("rPh"):
@@ -174,7 +180,10 @@ func (t *tags) richText(dst []byte) (_ []byte, err error) {
 			done = true
 		}
 	}
-	return decodeEscapes(dst, start), err
+	if err != nil {
+		return dst, err
+	}
+	return decodeEscapes(dst, start)
 }
 
 // escapeAt reads _xHHHH_, a spreadsheet's way to write a UTF-16 unit that XML forbids.
@@ -187,9 +196,9 @@ func escapeAt(text []byte) (rune, bool) {
 }
 
 // decodeEscapes replaces the escapes of text[from:], in place.
-func decodeEscapes(text []byte, from int) []byte {
+func decodeEscapes(text []byte, from int) ([]byte, error) {
 	if !bytes.Contains(text[from:], []byte("_x")) {
-		return text
+		return text, nil
 	}
 	out := text[:from]
 	for rest := text[from:]; len(rest) > 0; {
@@ -199,10 +208,14 @@ func decodeEscapes(text []byte, from int) []byte {
 			continue
 		}
 		rest = rest[7:]
-		if low, ok := escapeAt(rest); ok && utf16.IsSurrogate(r) {
-			r, rest = utf16.DecodeRune(r, low), rest[7:]
+		if utf16.IsSurrogate(r) {
+			low, _ := escapeAt(rest)
+			if r = utf16.DecodeRune(r, low); r == utf8.RuneError {
+				return out, errors.New("the text has half of a character")
+			}
+			rest = rest[7:]
 		}
 		out = utf8.AppendRune(out, r)
 	}
-	return out
+	return out, nil
 }

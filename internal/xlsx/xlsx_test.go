@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -158,6 +159,22 @@ func withSheet(t *testing.T, xml string) []byte {
 	return out.Bytes()
 }
 
+func TestManySharedStrings(t *testing.T) {
+	const rows = 100
+	book, long := excelize.NewFile(), strings.Repeat("x", 2*longestText/rows)
+	want := "v string|\n"
+	check(t, book.SetCellStr("Sheet1", "A1", "v"))
+	for i := range rows {
+		check(t, book.SetCellStr("Sheet1", fmt.Sprint("A", i+2), fmt.Sprint(long, i)))
+		want += fmt.Sprint(long, i, "|\n")
+	}
+	file, err := book.WriteToBuffer()
+	check(t, err)
+	if got, _ := read(file.Bytes(), textin.Options{}); got != want {
+		t.Errorf("got %.200s", got)
+	}
+}
+
 func TestSpellingsOfXML(t *testing.T) {
 	const head = `<?xml version="1.0"?><x:worksheet xmlns:x="x"><x:sheetData><x:row><x:c t='str'><x:v>v</x:v></x:c></x:row>`
 	for cell, want := range map[string]string{
@@ -167,11 +184,15 @@ func TestSpellingsOfXML(t *testing.T) {
 		`<c t="d"><v>2024-01-31</v></c>`:   "v date|\n2024-01-31|",
 		`<c t="e"><v>#DIV/0!</v></c>`:      "#DIV/0!|",
 		"<c\n t = 'inlineStr'><is><r><t>a&amp;&#x42;</t></r><r><t><![CDATA[<c>]]>\r\n<!-- <t> -->_x000D__x005F_x0041_</t></r><rPh><t>x</t></rPh></is></c>": "a&B<c>\n\r_x0041_|",
-		`<c t="s"><v>7</v></c>`:             "cell A2: it refers to a shared string that is missing",
-		`<c><v>x</v></c>`:                   `cell A2: "x" is not a number`,
-		`<c r="B2"/><c r="A2"><v>1</v></c>`: "out of order",
-		`<c r="ZZZZZZZZZZZZZZZZ2"/>`:        "out of order",
-		`</row><row r="1048577">`:           "row 1048577 follows row 2",
+		`<c t="s"><v>7</v></c>`:                "cell A2: it refers to a shared string that is missing",
+		`<c t="str"><v>_xD83D__xDE00_</v></c>`: "😀|",
+		`<c t="str"><v>_xD83D__x0041_</v></c>`: "cell A2: the text has half of a character",
+		`<c t="str"><v>&#xD83D;</v></c>`:       "cell A2: its XML is damaged",
+		`<c t="str"><v>R&D and more</v></c>`:   "cell A2: its XML is damaged",
+		`<c><v>x</v></c>`:                      `cell A2: "x" is not a number`,
+		`<c r="B2"/><c r="A2"><v>1</v></c>`:    "out of order",
+		`<c r="ZZZZZZZZZZZZZZZZ2"/>`:           "out of order",
+		`</row><row r="1048577">`:              "row 1048577 follows row 2",
 	} {
 		if got, _ := read(withSheet(t, head+"<row>"+cell+"</row></x:sheetData></x:worksheet>"), textin.Options{}); !strings.Contains(got, want) {
 			t.Errorf("%s: got %q, want %q", cell, got, want)
