@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/formats"
 	"github.com/inlay/inlay/internal/storage"
 	"github.com/inlay/inlay/internal/work"
 )
@@ -37,6 +38,7 @@ type Listing struct {
 type FindOptions struct {
 	// Keep is given the keys of a directory, and reports whether it may hold a wanted row.
 	// It may be asked first with guessed types, and should say true if they make no sense to it.
+	// Directories of text are all listed, whatever it says.
 	Keep func(keys []*column.Field, values [][]byte) bool
 	// Types fix the types of the keys that they name.
 	Types []*column.Field
@@ -100,6 +102,9 @@ func (f *finder) find(ctx context.Context, sources []string) error {
 		}
 		if firsts, err = f.sample(ctx, sources); err != nil {
 			return err
+		}
+		if f.Pruned > 0 && guessesTypes(ctx, firsts) {
+			f.Keep, f.types.changed = nil, true
 		}
 	}
 	f.Keys = f.types.fields
@@ -176,6 +181,19 @@ func (f *finder) keeps(n *node) bool {
 	}
 	keys, values, err := f.types.values(n)
 	return err != nil || f.Keep(keys, values)
+}
+
+// guessesTypes reports whether a source starts with text. Its types are those of all its rows,
+// wanted or not, so no directory can be left out.
+func guessesTypes(ctx context.Context, firsts []*node) (text bool) {
+	for _, first := range firsts {
+		if named, _ := formats.OfPath(first.Path); named != nil {
+			text = text || named.Untyped
+		} else if _, err := readFooter(ctx, first.Info); err != nil {
+			return true
+		}
+	}
+	return text
 }
 
 // sample returns a file of each source, and learns from its footer the types of its keys.
