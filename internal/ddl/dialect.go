@@ -93,20 +93,10 @@ func hive() *dialect {
 }
 
 func hive2Caution(t column.Type) string {
-	var readable string
-	switch {
-	case t.Logical == column.Timestamp:
-		readable = "int96"
-	case t.Logical == column.Decimal && t.Physical < column.ByteArray:
-		readable = fmt.Sprintf("decimal(19,%d)", t.Scale)
-	case t.Unsigned && t.Bits == 32:
-		readable = "int64"
-	case t.Unsigned && t.Bits == 64:
-		readable = "decimal(20,0)"
-	default:
-		return ""
+	if readable := ForHive2(t); readable != t {
+		return fmt.Sprintf("for Hive 2, cast %s to %s", t, readable)
 	}
-	return fmt.Sprintf("for Hive 2, cast %s to %s", t, readable)
+	return ""
 }
 
 func trino() *dialect {

@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/ddl"
 	"github.com/inlay/inlay/internal/parquet"
 	"github.com/inlay/inlay/internal/storage"
 )
@@ -46,7 +47,13 @@ func (a *adviser) give(kind, path, command, message string, args ...any) {
 func (a *adviser) add(f *parquet.File) {
 	a.adviseOnLayout(f)
 	a.adviseOnChunks(f)
-	a.adviseOnSpark(f)
+	a.adviseOnTypes(f, "spark_types", "Spark", ddl.ForSpark)
+	// Hive 2 refuses the timestamps of nearly every file, and the cure is deprecated, so they alone get no advice.
+	if slices.ContainsFunc(f.Schema.Leaves, func(l *column.Field) bool {
+		return l.Type.Logical != column.Timestamp && ddl.ForHive2(l.Type) != l.Type
+	}) {
+		a.adviseOnTypes(f, "hive_types", "Hive 2", ddl.ForHive2)
+	}
 	if a.files == 0 {
 		a.schema, a.folders = f.Schema, map[string]bool{}
 	}

@@ -79,34 +79,27 @@ func listed(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-func (a *adviser) adviseOnSpark(f *parquet.File) {
+// adviseOnTypes names the columns that an engine refuses. readable gives the nearest type that it takes.
+func (a *adviser) adviseOnTypes(f *parquet.File, kind, engine string, readable func(column.Type) column.Type) {
 	var names, casts []string
 	for _, field := range f.Schema.Fields {
-		if readable := forSpark(field); readable != field {
+		if cast := retyped(field, readable); cast != field {
 			names = append(names, fmt.Sprintf("%s (%s)", field.Name, field.TypeName()))
-			casts = append(casts, "--cast "+shellWord(field.Name+":"+readable.TypeName()))
+			casts = append(casts, "--cast "+shellWord(field.Name+":"+cast.TypeName()))
 		}
 	}
 	if names != nil {
-		a.give("spark_types", f.Name, rewrite("alter", f, strings.Join(casts, " ")), "Spark refuses the types of %s", listed(names))
+		a.give(kind, f.Name, rewrite("alter", f, strings.Join(casts, " ")), "%s refuses the types of %s", engine, listed(names))
 	}
 }
 
-// forSpark returns f itself, or a copy with types that Spark reads.
-func forSpark(f *column.Field) *column.Field {
-	const sparkDigits = 38
+// retyped returns f itself, or a copy with other types.
+func retyped(f *column.Field, to func(column.Type) column.Type) *column.Field {
 	changed := *f
-	switch t := f.Type; {
-	case t.Logical == column.Timestamp && t.Unit == column.Nanos:
-		changed.Type = column.TimestampType(column.Micros, t.UTC)
-	case t.Logical == column.Float16:
-		changed.Type = column.FloatType
-	case t.Logical == column.Time, t.Logical == column.UUID, t.Logical == column.Interval, t.Precision > sparkDigits:
-		changed.Type = column.StringType
-	}
+	changed.Type = to(f.Type)
 	changed.Children = slices.Clone(f.Children)
 	for i, child := range f.Children {
-		changed.Children[i] = forSpark(child)
+		changed.Children[i] = retyped(child, to)
 	}
 	if changed.Type == f.Type && slices.Equal(changed.Children, f.Children) {
 		return f

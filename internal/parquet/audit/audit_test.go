@@ -182,18 +182,21 @@ func TestAdvice(t *testing.T) {
 	sorted := encode(t, rising(10, "w"), write.Options{SortedBy: []format.SortingColumn{{}}})
 	nanos := rising(1, "")
 	nanos.Schema = column.NewSchema([]*column.Field{column.Optional("it's", column.TimestampType(column.Nanos, true)), nanos.Schema.Fields[1]})
+	price := rising(1, "")
+	price.Schema = column.NewSchema([]*column.Field{column.Optional("p", column.DecimalType(12, 2)), price.Schema.Fields[1]})
 	footer := must(parquet.Open(storage.FromBytes("", plain))).FooterOffset
 	for want, files := range map[string][][]byte{
-		"tiny_row_groups bloated_footer: inlay compact d/0.parquet":            {encode(t, rising(500, "w"), write.Options{RowGroupRows: 1})},
-		"unfinished_append: inlay compact d/0.parquet":                         {parquet.AppendTrailer(bytes.Clone(plain), len(plain)-int(footer))},
-		"unused_bytes: inlay compact d/0.parquet":                              {slices.Concat(plain, make([]byte, 1<<17), plain[footer:])},
-		"no_statistics: inlay convert d/0.parquet 0.new.parquet --compression": {edited(plain, func(e edit) { e.chunk(1).Statistics = format.Statistics{} })},
-		"delta_encoding: inlay convert d/0.parquet 0.new.parquet --encoding n": {encode(t, rising(9, ""), write.Options{Columns: map[int]write.ColumnOptions{0: {Encoding: write.Delta}}})},
-		"uncompressed: inlay convert":                                          {encode(t, rising(200_000, ""), write.Options{Compression: &write.Compression{Codec: codec.Uncompressed}})},
-		`spark_types: inlay alter d/0.parquet 0.new.parquet --cast 'it'\''s:t`: {encode(t, nanos, write.Options{})},
-		"blurred_order: inlay merge 'my data' merged.parquet --sort-by n":      {sorted, sorted},
-		"small_files: inlay compact 'my data'":                                 slices.Repeat([][]byte{plain}, 40),
-		"schemas_differ: inlay merge 'my data' merged.parquet --by-name":       {plain, edited(plain, func(e edit) { e.Meta.Schema[1].Name, e.chunk(0).PathInSchema[0] = "m", "m" })},
+		"tiny_row_groups bloated_footer: inlay compact d/0.parquet":                  {encode(t, rising(500, "w"), write.Options{RowGroupRows: 1})},
+		"unfinished_append: inlay compact d/0.parquet":                               {parquet.AppendTrailer(bytes.Clone(plain), len(plain)-int(footer))},
+		"unused_bytes: inlay compact d/0.parquet":                                    {slices.Concat(plain, make([]byte, 1<<17), plain[footer:])},
+		"no_statistics: inlay convert d/0.parquet 0.new.parquet --compression":       {edited(plain, func(e edit) { e.chunk(1).Statistics = format.Statistics{} })},
+		"delta_encoding: inlay convert d/0.parquet 0.new.parquet --encoding n":       {encode(t, rising(9, ""), write.Options{Columns: map[int]write.ColumnOptions{0: {Encoding: write.Delta}}})},
+		"uncompressed: inlay convert":                                                {encode(t, rising(200_000, ""), write.Options{Compression: &write.Compression{Codec: codec.Uncompressed}})},
+		`spark_types: inlay alter d/0.parquet 0.new.parquet --cast 'it'\''s:t`:       {encode(t, nanos, write.Options{})},
+		"hive_types: inlay alter d/0.parquet 0.new.parquet --cast 'p:decimal(19,2)'": {encode(t, price, write.Options{})},
+		"blurred_order: inlay merge 'my data' merged.parquet --sort-by n":            {sorted, sorted},
+		"small_files: inlay compact 'my data'":                                       slices.Repeat([][]byte{plain}, 40),
+		"schemas_differ: inlay merge 'my data' merged.parquet --by-name":             {plain, edited(plain, func(e edit) { e.Meta.Schema[1].Name, e.chunk(0).PathInSchema[0] = "m", "m" })},
 	} {
 		r := check(t, files...)
 		var kinds []string
