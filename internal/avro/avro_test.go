@@ -157,8 +157,56 @@ func fileOf(schema string, rows int64, data string) []byte {
 	return append(append(file, data...), sync...)
 }
 
+func TestALargeBlockComesInSmallBatches(t *testing.T) {
+	const rows, longRow = 10_000, 7000
+	value := func(row int) []byte {
+		if row == longRow {
+			return make([]byte, 2*windowBytes)
+		}
+		return fmt.Appendf(nil, "%1000d", row)
+	}
+	var content []byte
+	for row := range rows {
+		content = append(appendLong(content, int64(len(value(row)))), value(row)...)
+	}
+	for _, compression := range []string{"none", "deflate:1", "zstd", "snappy"} {
+		packing, name, _ := parsePacking(compression)
+		sync := make([]byte, syncBytes)
+		blockOf := func(rows int64, content []byte) []byte {
+			packed := must(packing.newPacker()(nil, content))
+			return slices.Concat(appendLong(appendLong(nil, rows), int64(len(packed))), packed, sync)
+		}
+		read := func(claimed int64) (got int, err error) {
+			file := slices.Concat(header([]byte(`"bytes"`), name, sync), blockOf(claimed, content), blockOf(1, content[:1002]))
+			src := must(Open(t.Context(), storage.FromBytes("t.avro", file)))
+			err = column.Each(must(src.Read(t.Context(), nil)), func(b *column.Batch) error {
+				defer b.Release()
+				for i := range b.Rows {
+					if b.Size() > 4*windowBytes || !bytes.Equal(b.Columns[0].Value(i), value((got+i)%rows)) {
+						return fmt.Errorf("row %d is wrong, or its batch of %d bytes too large", got+i, b.Size())
+					}
+				}
+				got += b.Rows
+				return nil
+			})
+			return got, err
+		}
+		if got, err := read(rows); got != rows+1 || err != nil {
+			t.Errorf("%s: got %d rows, %v", name, got, err)
+		}
+		for claimed, want := range map[int64]string{rows - 1: "row 9999: a block has bytes after", rows + 1: `row 10001, column "value": a value runs past`} {
+			if _, err := read(claimed); !strings.Contains(fmt.Sprint(err), want) {
+				t.Errorf("%s: a count of %d gave %v", name, claimed, err)
+			}
+		}
+	}
+}
+
 func TestUnusualFiles(t *testing.T) {
 	const self = `{"type":"record","name":"n","fields":[{"name":"next","type":["null","n"]}]}`
+	pair := func(a, b string) string {
+		return `{"type":"record","name":"r","namespace":"n","fields":[{"name":"a","type":` + a + `},{"name":"b","type":` + b + `}]}`
+	}
 	for _, c := range []struct {
 		file []byte
 		want string
@@ -166,6 +214,14 @@ func TestUnusualFiles(t *testing.T) {
 		{fileOf(`{"type":"array","items":"int"}`, 1, "\x03\x04\x02\x04\x02\x06\x00"), `{"value":[1,2,3]}`},
 		{fileOf(`{"type":"record","name":"","fields":[{"name":"e","type":{"type":"record","name":"e-1","fields":[]}}]}`, 1, ""), `{"e":{}}`},
 		{fileOf(`{"type":"long","logicalType":"novel","inlay.type":"uuid"}`, 1, "\x02"), `{"value":1}`},
+		{fileOf(`{"type":"fixed","name":"d","size":1,"logicalType":"decimal","precision":2,"scale":1}`, 1, "\xff"), `{"value":-0.1}`},
+		{fileOf(`{"type":"fixed","name":"d","size":1,"logicalType":"decimal","precision":3,"scale":1}`, 1, "\xff"), `{"value":"/w=="}`},
+		{fileOf(pair(`{"type":"fixed","name":"f","namespace":"","size":1}`, `{"type":"fixed","name":"f","size":2}`), 1, "abc"), `{"a":"YQ==","b":"YmM="}`},
+		{fileOf(pair(`{"type":"fixed","name":"f","namespace":null,"size":1}`, `"f"`), 1, "ab"), `{"a":"YQ==","b":"Yg=="}`},
+		{fileOf(pair(`{"type":"fixed","name":"x.f","namespace":"y","size":1}`, `{"type":"x.f"}`), 1, "ab"), `{"a":"YQ==","b":"Yg=="}`},
+		{fileOf(pair(`{"type":"fixed","name":"map","size":1}`, `"map"`), 1, "ab"), `{"a":"YQ==","b":"Yg=="}`},
+		{fileOf(pair(`{"type":"enum","name":"e","symbols":["A","B"]}`, `["null","n.e"]`), 1, "\x00\x02\x02"), `{"a":"A","b":"B"}`},
+		{fileOf(pair(`{"type":"bytes","logicalType":"decimal","precision":2,"scale":3}`, `{"type":"int","logicalType":7}`), 1, "\x02a\x02"), `{"a":"YQ==","b":1}`},
 		{fileOf(self, 0, ""), "contains itself"},
 		{fileOf(`{"type":"array","items":"null"}`, 1, string(appendLong(nil, 1<<60))), "take no bytes"},
 		{fileOf(`"string"`, 2, "\x00"+string(appendLong(nil, 1<<40))), `t.avro, row 2, column "value": a value runs past`},

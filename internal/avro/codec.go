@@ -1,14 +1,15 @@
 package avro
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"compress/bzip2"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/flate"
@@ -18,77 +19,99 @@ import (
 
 	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/parquet/codec"
+	"github.com/inlay/inlay/internal/storage"
 )
 
-// maxBlockBytes bounds a block, compressed or not. Writers aim for well under a megabyte.
-const maxBlockBytes = 256 << 20
+// A block is decoded whole if it has up to smallBlockBytes, packed and unpacked. Most have well under a megabyte.
+// maxHeldBytes bounds what cannot be streamed: a row, a snappy block, or an entry of the header.
+const smallBlockBytes, maxHeldBytes = 8 << 20, 256 << 20
 
-var errLargeBlock = errs.Unsupportedf("a block has more than %d MiB", maxBlockBytes>>20)
+var (
+	errLargeBlock = errs.Unsupportedf("it has more than %d MiB, and snappy cannot be read in pieces", maxHeldBytes>>20)
+	errLargeRow   = errs.Unsupportedf("a row has more than %d MiB, or the file is damaged", maxHeldBytes>>20)
+)
 
-// unpacker decompresses blocks. It is for one goroutine, and its result is valid until the next call.
-type unpacker func(packed []byte) ([]byte, error)
+func errUnpack(cause error) error { return fmt.Errorf("cannot unpack a block: %w", cause) }
 
-func newUnpacker(name string) (unpacker, error) {
-	switch name {
-	case "", "null":
-		return func(packed []byte) ([]byte, error) { return packed, nil }, nil
+// unpacker decompresses blocks. It is for one goroutine, and a result is valid until the next call.
+type unpacker struct {
+	codec string
+	open  func(io.Reader) (io.Reader, error) // nil for snappy, which has no stream
+	out   bytes.Buffer
+}
+
+func newUnpacker(name string) (*unpacker, error) {
+	u := &unpacker{codec: cmp.Or(name, "null")}
+	switch u.codec {
 	case "snappy":
-		return snappyUnpacker(), nil
+	case "null":
+		u.open = func(from io.Reader) (io.Reader, error) { return from, nil }
 	case "zstandard":
-		return zstdUnpacker()
+		r, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxHeldBytes/2))
+		u.open = func(from io.Reader) (io.Reader, error) { return r, r.Reset(from) }
+		return u, err
 	case "deflate":
 		r := flate.NewReader(nil)
-		return streamUnpacker(func(from io.Reader) (io.Reader, error) { return r, r.(flate.Resetter).Reset(from, nil) }), nil
+		u.open = func(from io.Reader) (io.Reader, error) { return r, r.(flate.Resetter).Reset(from, nil) }
 	case "bzip2":
-		return streamUnpacker(func(from io.Reader) (io.Reader, error) { return bzip2.NewReader(from), nil }), nil
+		u.open = func(from io.Reader) (io.Reader, error) { return bzip2.NewReader(from), nil }
 	case "xz":
-		return streamUnpacker(func(from io.Reader) (io.Reader, error) { return xz.NewReader(from) }), nil
+		u.open = func(from io.Reader) (io.Reader, error) { return xz.NewReader(from) }
+	default:
+		return nil, errs.Unsupportedf("the codec %q is not one of Avro's: null, deflate, snappy, zstandard, bzip2, xz", name)
 	}
-	return nil, errs.Unsupportedf("the codec %q is not one of Avro's: null, deflate, snappy, zstandard, bzip2, xz", name)
+	return u, nil
 }
 
-func streamUnpacker(open func(io.Reader) (io.Reader, error)) unpacker {
-	var out bytes.Buffer
-	return func(packed []byte) ([]byte, error) {
-		r, err := open(bytes.NewReader(packed))
-		if err != nil {
-			return nil, err
-		}
-		out.Reset()
-		if _, err = out.ReadFrom(io.LimitReader(r, maxBlockBytes+1)); out.Len() > maxBlockBytes {
-			err = errLargeBlock
-		}
-		return out.Bytes(), err
+// whole returns errLargeBlock if the content has more than limit bytes.
+func (u *unpacker) whole(packed []byte, limit int) ([]byte, error) {
+	switch u.out.Reset(); u.codec {
+	case "null":
+		return packed, nil
+	case "snappy":
+		return u.snappy(packed, limit)
 	}
+	r, err := u.open(bytes.NewReader(packed))
+	if err != nil {
+		return nil, err
+	}
+	if _, err = u.out.ReadFrom(io.LimitReader(r, int64(limit)+1)); u.out.Len() > limit {
+		err = errLargeBlock
+	}
+	return u.out.Bytes(), err
 }
 
-func zstdUnpacker() (unpacker, error) {
-	var out []byte
-	r, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxBlockBytes))
-	return func(packed []byte) (_ []byte, err error) {
-		out, err = r.DecodeAll(packed, out[:0])
-		return out, err
-	}, err
+func (u *unpacker) stream(f storage.File, at storage.Range) (io.Reader, error) {
+	if u.open != nil {
+		return u.open(bufio.NewReaderSize(io.NewSectionReader(f, at.Offset, at.Length), windowBytes))
+	}
+	if at.Length > maxHeldBytes {
+		return nil, errLargeBlock
+	}
+	packed := make([]byte, at.Length)
+	if err := storage.ReadFull(f, packed, at.Offset); err != nil {
+		return nil, err
+	}
+	content, err := u.whole(packed, maxHeldBytes)
+	return bytes.NewReader(content), err
 }
 
 // A snappy block ends with the CRC of its content.
-func snappyUnpacker() unpacker {
-	var out []byte
-	return func(packed []byte) ([]byte, error) {
-		body := packed[:max(len(packed)-crc32.Size, 0)]
-		size, err := s2.DecodedLen(body)
-		if err == nil && size > maxBlockBytes {
-			return nil, errLargeBlock
-		}
-		if err = cmp.Or(err, codec.CheckSize(codec.Snappy, len(body), size)); err != nil {
-			return nil, err
-		}
-		out = slices.Grow(out[:0], size)[:size]
-		if err = codec.Decompress(codec.Snappy, out, body); err == nil && crc32.ChecksumIEEE(out) != binary.BigEndian.Uint32(packed[len(body):]) {
-			err = errors.New("its checksum is wrong")
-		}
-		return out, err
+func (u *unpacker) snappy(packed []byte, limit int) ([]byte, error) {
+	body := packed[:max(len(packed)-crc32.Size, 0)]
+	size, err := s2.DecodedLen(body)
+	if err == nil && size > limit {
+		return nil, errLargeBlock
 	}
+	if err = cmp.Or(err, codec.CheckSize(codec.Snappy, len(body), size)); err != nil {
+		return nil, err
+	}
+	u.out.Grow(size)
+	out := u.out.AvailableBuffer()[:size]
+	if err = codec.Decompress(codec.Snappy, out, body); err == nil && crc32.ChecksumIEEE(out) != binary.BigEndian.Uint32(packed[len(body):]) {
+		err = errors.New("its checksum is wrong")
+	}
+	return out, err
 }
 
 // packer appends a compressed block. It is for one goroutine.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/storage"
 )
 
@@ -46,8 +47,8 @@ func (w *window) take(n int64) (taken []byte, err error) {
 		return nil, errors.New("a length is negative; the file is damaged")
 	case n > w.left():
 		return nil, errTruncated
-	case n > maxBlockBytes:
-		return nil, errLargeBlock
+	case n > maxHeldBytes:
+		return nil, errs.Unsupportedf("an entry of the header has more than %d MiB", maxHeldBytes>>20)
 	}
 	if err = w.need(int(n)); err == nil {
 		taken, w.pending, w.offset = w.pending[:n:n], w.pending[n:], w.offset+n
@@ -124,7 +125,9 @@ func (h *head) readEntry(w *window) error {
 // block is rows as a file has them.
 type block struct {
 	rows   int64
-	packed []byte
+	at     storage.Range
+	packed []byte // unless it is large
+	large  bool
 }
 
 // block reads the next block, or returns io.EOF.
@@ -135,7 +138,12 @@ func (w *window) block(sync []byte) (b block, err error) {
 	start := w.offset
 	var marker []byte
 	if b.rows, err = w.long(); err == nil {
-		b.packed, err = w.bytes()
+		b.at.Length, err = w.long()
+	}
+	if b.at.Offset, b.large = w.offset, b.at.Length > smallBlockBytes && b.at.Length <= w.left(); b.large {
+		w.offset, w.pending = b.at.End(), nil
+	} else if err == nil {
+		b.packed, err = w.take(b.at.Length)
 	}
 	if err == nil {
 		marker, err = w.take(syncBytes)

@@ -35,21 +35,22 @@ func (d *decoder) fail(n *node, err error) int {
 	return failed
 }
 
-// rows decodes a block. An error has the row, counted within the block.
-func (d *decoder) rows(nodes []*node, data []byte, count int64) *errs.Data {
+// rows decodes the count rows that are left of a block, or those that start before stop,
+// and returns the position after them. An error has the row, counted from the first.
+func (d *decoder) rows(nodes []*node, data []byte, count int64, stop int) (int, *errs.Data) {
 	d.data, d.weightless = data, 0
-	i := 0
-	for row := range count {
+	i, row := 0, int64(0)
+	for ; row < count && i < stop; row++ {
 		if i = d.item(nodes, i, 0); i == failed {
 			d.err.Row = row + 1
-			return d.err
+			return 0, d.err
 		}
 	}
-	if i < len(data) {
-		return &errs.Data{Row: count, Err: errors.New("a block has bytes after its last row; the file is damaged")}
+	if row == count && i < len(data) {
+		return 0, &errs.Data{Row: count, Err: errors.New("a block has bytes after its last row; the file is damaged")}
 	}
-	d.batch.Rows += int(count)
-	return nil
+	d.batch.Rows += int(row)
+	return i, nil
 }
 
 // item is fields for a row or an entry of an array, whose count the block's size may not bound.
@@ -148,8 +149,8 @@ func (d *decoder) value(n *node, i int, rep uint8) int {
 		return d.fail(n, errBranch)
 	case n.op == opEnum:
 		v := &d.batch.AddEntry(n.field, rep).Values
-		if v.Data = append(v.Data, n.symbols[number]...); len(v.Data) > maxBatchBytes+maxBlockBytes {
-			return d.fail(n, errLargeBlock)
+		if v.Data = append(v.Data, n.symbols[number]...); len(v.Data) > maxBatchBytes+maxHeldBytes {
+			return d.fail(n, errs.Unsupportedf("the symbols of a few rows have more than %d MiB", maxHeldBytes>>20))
 		}
 		v.EndValue()
 		return i

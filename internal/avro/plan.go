@@ -121,7 +121,7 @@ func (p *planner) primitive(name string, s hamba.Schema) (*node, error) {
 		Precision: number("precision"), Scale: number("scale"),
 	}
 	if fixed, ok := s.(*hamba.FixedSchema); ok {
-		if f.Size = fixed.Size(); f.Size < 0 || f.Size > maxBlockBytes {
+		if f.Size = fixed.Size(); f.Size < 0 || f.Size > maxHeldBytes {
 			return nil, fmt.Errorf("a fixed type has %d bytes", f.Size)
 		}
 	}

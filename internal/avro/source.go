@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/inlay/inlay/internal/column"
@@ -72,9 +73,10 @@ type reader struct {
 	rows       int64 // in the blocks taken so far
 	free       chan []byte
 	pool       *column.Pool
-	unpackers  []unpacker
+	unpackers  []*unpacker
 	stream     *work.Stream[*job]
 	current    *job
+	large      *largeBlock // the first block of current, once it is begun
 	fields     []int
 	selected   *column.Schema
 }
@@ -83,7 +85,7 @@ func (s *source) Read(ctx context.Context, fields []int) (column.Reader, error) 
 	threads := work.Threads(ctx)
 	r := &reader{
 		source: s, ctx: ctx, window: window{file: s.file, offset: s.head.size, stride: jobBytes / 4},
-		free: make(chan []byte, threads+1), pool: column.NewPool(s.schema), unpackers: make([]unpacker, threads+1),
+		free: make(chan []byte, threads+1), pool: column.NewPool(s.schema), unpackers: make([]*unpacker, threads+1),
 		fields: fields, selected: s.schema.Select(fields),
 	}
 	work.Progress(ctx, 0, r.window.left())
@@ -130,23 +132,37 @@ func (r *reader) prefetch() {
 	}
 }
 
-func (r *reader) decode(worker int, j *job) (err error) {
+func (r *reader) unpacker(worker int) (_ *unpacker, err error) {
 	if r.unpackers[worker] == nil {
-		if r.unpackers[worker], err = newUnpacker(r.head.codec); err != nil {
-			return err
-		}
+		r.unpackers[worker], err = newUnpacker(r.head.codec)
+	}
+	return r.unpackers[worker], err
+}
+
+// locate gives an error its file, and counts its row from the start of that.
+func (r *reader) locate(j *job, failure *errs.Data) error {
+	failure.Path, failure.Row = r.file.Info().Path, j.row+failure.Row
+	return failure
+}
+
+// decode makes a batch of the job's next blocks, up to a large one.
+func (r *reader) decode(worker int, j *job) error {
+	u, err := r.unpacker(worker)
+	if err != nil {
+		return err
 	}
 	j.batch = r.pool.Get()
 	d := decoder{batch: j.batch}
-	for ; len(j.blocks) > 0 && j.batch.Size() < maxBatchBytes; j.blocks = j.blocks[1:] {
-		b := j.blocks[0]
-		data, err := r.unpackers[worker](b.packed)
-		if err != nil {
-			return &errs.Data{Path: r.file.Info().Path, Row: j.row + 1, Err: fmt.Errorf("cannot unpack a %s block: %w", r.head.codec, err)}
+	for ; len(j.blocks) > 0 && !j.blocks[0].large && j.batch.Size() < maxBatchBytes; j.blocks = j.blocks[1:] {
+		b := &j.blocks[0]
+		data, err := u.whole(b.packed, smallBlockBytes)
+		if b.large = err == errLargeBlock; b.large {
+			break
+		} else if err != nil {
+			return r.locate(j, &errs.Data{Row: 1, Err: errUnpack(err)})
 		}
-		if failure := d.rows(r.nodes, data, b.rows); failure != nil {
-			failure.Path, failure.Row = r.file.Info().Path, j.row+failure.Row
-			return failure
+		if _, failure := d.rows(r.nodes, data, b.rows, math.MaxInt); failure != nil {
+			return r.locate(j, failure)
 		}
 		j.row += b.rows
 	}
@@ -159,12 +175,36 @@ func (r *reader) decode(worker int, j *job) (err error) {
 	return nil
 }
 
+// decodeLarge makes a batch of the next rows of the job's first block.
+func (r *reader) decodeLarge(worker int, j *job) error {
+	if b := j.blocks[0]; r.large == nil {
+		u, err := r.unpacker(worker)
+		if r.large = (&largeBlock{rows: b.rows}); err == nil {
+			r.large.content, err = u.stream(r.file, b.at)
+		}
+		if err != nil {
+			return r.locate(j, &errs.Data{Row: 1, Err: errUnpack(err)})
+		}
+	}
+	j.batch = r.pool.Get()
+	if failure := r.large.next(r.nodes, j.batch); failure != nil {
+		return r.locate(j, failure)
+	}
+	if j.row += int64(j.batch.Rows); r.large.ended() {
+		r.large, j.blocks = nil, j.blocks[1:]
+	}
+	return r.ctx.Err()
+}
+
 func (r *reader) Next() (_ *column.Batch, err error) {
-	for {
-		if r.current != nil && len(r.current.blocks) > 0 {
-			err = r.decode(len(r.unpackers)-1, r.current) // The last unpacker is no worker's.
-		} else {
+	for own := len(r.unpackers) - 1; ; { // The last unpacker is no worker's.
+		switch j := r.current; {
+		case j == nil || len(j.blocks) == 0:
 			r.current, err = r.stream.Next()
+		case j.blocks[0].large:
+			err = r.decodeLarge(own, j)
+		default:
+			err = r.decode(own, j)
 		}
 		if err != nil {
 			return nil, err

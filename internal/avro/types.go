@@ -1,6 +1,8 @@
 package avro
 
 import (
+	"math"
+
 	"github.com/inlay/inlay/internal/column"
 )
 
@@ -116,7 +118,8 @@ func (f form) columnType() column.Type {
 			return field.Type
 		}
 	}
-	if f.LogicalType == "decimal" && (f.Type == "bytes" || f.Type == "fixed") && f.Precision > max(f.Scale-1, 0) && f.Scale >= 0 {
+	holds := f.Type == "bytes" || f.Type == "fixed" && float64(f.Precision) < float64(8*f.Size-1)*math.Log10(2)
+	if f.LogicalType == "decimal" && holds && f.Precision > max(f.Scale-1, 0) && f.Scale >= 0 {
 		if f.Precision > 76 {
 			return column.Type{Physical: column.ByteArray, Logical: column.Decimal, Precision: f.Precision, Scale: f.Scale}
 		}
