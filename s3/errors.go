@@ -25,6 +25,9 @@ type explained struct {
 func (e *explained) Error() string { return e.advice }
 func (e *explained) Unwrap() error { return e.kind }
 
+// conflictCode refuses a conditional write that met another request for its key, whatever became of that.
+const conflictCode = "ConditionalRequestConflict"
+
 var errNoObject = &explained{"there is no such object", fs.ErrNotExist}
 
 func (o object) failure(action string, err error) error {
@@ -59,7 +62,7 @@ func (o object) explain(err error) error {
 		return fmt.Errorf("the bucket %s does not exist; check its name and the endpoint", o.bucket)
 	case status == http.StatusMovedPermanently || code == "AuthorizationHeaderMalformed":
 		return fmt.Errorf("the bucket %s is in another region; set AWS_REGION", o.bucket)
-	case status == http.StatusPreconditionFailed || code == "PreconditionFailed" || code == "ConditionalRequestConflict":
+	case status == http.StatusPreconditionFailed || code == "PreconditionFailed" || code == conflictCode:
 		return storage.ErrChanged
 	case status == http.StatusNotFound && code != "NoSuchUpload":
 		return errNoObject

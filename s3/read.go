@@ -1,13 +1,13 @@
 package s3
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"net/http"
+	neturl "net/url"
 	"slices"
 	"strings"
 
@@ -20,7 +20,7 @@ import (
 	"github.com/inlay/inlay/internal/storage/remote"
 )
 
-// get reads a range, of any version if etag is nil. Here and in list the key is given to the
+// get reads a range, of any version if etag is nil. Here and in Stat the key is given to the
 // request as it is: blob would escape the "../" of a partition key, which no other engine does.
 func (o object) get(ctx context.Context, byteRange string, etag *string) (*awss3.GetObjectOutput, io.ReadCloser, error) {
 	reader, err := o.blob.NewRangeReader(ctx, strings.ToValidUTF8(o.key, "?"), 0, -1, &blob.ReaderOptions{BeforeRead: func(as func(any) bool) error {
@@ -79,7 +79,12 @@ func (b *backend) Stat(ctx context.Context, url string) (info storage.Info, err 
 			return info, err
 		}
 	}
-	inside, _, listErr := o.blob.ListPage(ctx, blob.FirstPageToken, 1, listOptions(o.prefix(), ""))
+	inside, _, listErr := o.blob.ListPage(ctx, blob.FirstPageToken, 1, &blob.ListOptions{BeforeList: func(as func(any) bool) error {
+		var in *awss3.ListObjectsV2Input
+		as(&in)
+		in.Prefix, in.EncodingType = aws.String(o.prefix()), types.EncodingTypeUrl
+		return nil
+	}})
 	switch {
 	case listErr == nil && (len(inside) > 0 || o.key == ""):
 		return storage.Info{Path: url, Dir: true}, nil
@@ -87,15 +92,6 @@ func (b *backend) Stat(ctx context.Context, url string) (info storage.Info, err 
 		return info, o.failure("open", listErr)
 	}
 	return info, err
-}
-
-func listOptions(prefix, delimiter string) *blob.ListOptions {
-	return &blob.ListOptions{Delimiter: delimiter, BeforeList: func(as func(any) bool) error {
-		var in *awss3.ListObjectsV2Input
-		as(&in)
-		in.Prefix = &prefix
-		return nil
-	}}
 }
 
 func (b *backend) List(ctx context.Context, dir string, options storage.ListOptions) ([]storage.Info, error) {
@@ -106,28 +102,40 @@ func (b *backend) List(ctx context.Context, dir string, options storage.ListOpti
 	return o.list(ctx, options.Prefix)
 }
 
+// list asks for encoded keys, since XML cannot carry every character of one.
+// blob does not tell whether the store obliged.
 func (o object) list(ctx context.Context, start string) (entries []storage.Info, _ error) {
-	for listing := o.blob.List(listOptions(o.prefix()+start, "/")); ; {
-		entry, err := listing.Next(ctx)
-		if err == io.EOF {
-			slices.SortFunc(entries, func(a, b storage.Info) int { return strings.Compare(a.Path, b.Path) })
-			return entries, nil
+	pages := awss3.NewListObjectsV2Paginator(o.client, &awss3.ListObjectsV2Input{
+		Bucket: &o.bucket, Prefix: aws.String(o.prefix() + start), Delimiter: aws.String("/"), EncodingType: types.EncodingTypeUrl,
+	})
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return nil, o.failure("list", err)
+		}
+		add := func(listed *string, info storage.Info) {
+			key := aws.ToString(listed)
+			if page.EncodingType == types.EncodingTypeUrl && err == nil {
+				key, err = neturl.QueryUnescape(key)
+			}
+			// A console marks a folder with an empty object whose key is the prefix itself.
+			if name := strings.Trim(strings.TrimPrefix(key, o.prefix()), "/"); name != "" {
+				info.Path = o.child(name).url()
+				entries = append(entries, info)
+			}
+		}
+		for _, file := range page.Contents {
+			add(file.Key, storage.Info{Size: aws.ToInt64(file.Size), ModTime: aws.ToTime(file.LastModified), Version: version(file.ETag)})
+		}
+		for _, dir := range page.CommonPrefixes {
+			add(dir.Prefix, storage.Info{Dir: true})
 		}
 		if err != nil {
 			return nil, o.failure("list", err)
 		}
-		var file types.Object
-		var dir types.CommonPrefix
-		info := storage.Info{Size: entry.Size, ModTime: entry.ModTime, Dir: entry.As(&dir)}
-		if entry.As(&file) {
-			info.Version = version(file.ETag)
-		}
-		// A console marks a folder with an empty object whose key is the prefix itself.
-		if name := strings.Trim(strings.TrimPrefix(aws.ToString(cmp.Or(file.Key, dir.Prefix)), o.prefix()), "/"); name != "" {
-			info.Path = o.child(name).url()
-			entries = append(entries, info)
-		}
 	}
+	slices.SortFunc(entries, func(a, b storage.Info) int { return strings.Compare(a.Path, b.Path) })
+	return entries, nil
 }
 
 // file is an open object.

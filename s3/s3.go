@@ -10,6 +10,7 @@ package s3
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"os"
 	"strconv"
 	"strings"
@@ -49,7 +50,11 @@ func defaultClient(ctx context.Context) (*awss3.Client, error) {
 		config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(remote.Tune)),
 		config.WithLogger(logging.Nop{}),
 		config.WithRetryer(func() aws.Retryer {
-			return retry.NewStandard(func(o *retry.StandardOptions) { o.MaxAttempts, o.RateLimiter = remote.Attempts, ratelimit.None })
+			return retry.NewStandard(func(o *retry.StandardOptions) {
+				o.MaxAttempts, o.RateLimiter = remote.Attempts, ratelimit.None
+				// Amazon throttles with 503, which the SDK knows, and other stores with 429.
+				o.Retryables = append(o.Retryables, retry.RetryableHTTPStatusCode{Codes: map[int]struct{}{http.StatusTooManyRequests: {}}})
+			})
 		}))
 	if err != nil {
 		return nil, err
@@ -65,7 +70,7 @@ func defaultClient(ctx context.Context) (*awss3.Client, error) {
 	}), nil
 }
 
-// object is a key in a bucket. Reads and listings go through blob; what blob cannot express,
+// object is a key in a bucket. Reads go through blob; what blob cannot express,
 // such as a multipart upload that is completed later, goes to the client under it.
 type object struct {
 	client *awss3.Client

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	awss3 "github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"golang.org/x/sync/errgroup"
@@ -71,7 +72,7 @@ func (u *upload) inherit(old awss3.HeadObjectOutput) {
 	u.settings.Metadata[writeTag] = rand.Text()
 }
 
-// partSize doubles every 1,000 parts, so that the 10,000 allowed reach past S3's 5 TB.
+// partSize doubles every 1,000 parts, so that the 10,000 allowed hold 7.8 TiB and none passes S3's 5 GiB.
 func (u *upload) partSize() int { return 8 << 20 << min(len(u.parts)/1000, 9) }
 
 func (u *upload) Write(p []byte) (int, error) {
@@ -215,10 +216,13 @@ func (u *upload) publish() error {
 		u.ended, u.buffer = true, nil
 		return nil
 	}
-	if err = u.failure("write", err); u.ifNoneMatch != nil && errors.Is(err, storage.ErrChanged) {
+	switch _, code := answer(err); {
+	case u.ifNoneMatch != nil && code != conflictCode && errors.Is(u.explain(err), storage.ErrChanged):
 		return &storage.ExistsError{Path: u.url()}
+	case u.ifMatch != nil && errors.Is(u.explain(err), errNoObject):
+		err = storage.ErrChanged // It was deleted.
 	}
-	return err
+	return u.failure("write", err)
 }
 
 // complete is not cancelled, so that its outcome is known.
@@ -227,7 +231,7 @@ func (u *upload) complete() (err error) {
 	if u.id == nil {
 		_, err = u.client.PutObject(ctx, &awss3.PutObjectInput{Bucket: &u.bucket, Key: &u.key, Body: bytes.NewReader(u.buffer),
 			IfMatch: u.ifMatch, IfNoneMatch: u.ifNoneMatch, Metadata: s.Metadata,
-			ContentType: s.ContentType, StorageClass: s.StorageClass, ServerSideEncryption: s.ServerSideEncryption, SSEKMSKeyId: s.SSEKMSKeyId})
+			ContentType: s.ContentType, StorageClass: s.StorageClass, ServerSideEncryption: s.ServerSideEncryption, SSEKMSKeyId: s.SSEKMSKeyId}, retryConflict)
 		return err
 	}
 	parts := make([]types.CompletedPart, len(u.parts))
@@ -238,6 +242,9 @@ func (u *upload) complete() (err error) {
 		MultipartUpload: &types.CompletedMultipartUpload{Parts: parts}, IfMatch: u.ifMatch, IfNoneMatch: u.ifNoneMatch})
 	return err
 }
+
+// retryConflict is for a single request. After a conflict, a multipart upload has to be sent anew.
+func retryConflict(o *awss3.Options) { o.Retryer = retry.AddWithErrorCodes(o.Retryer, conflictCode) }
 
 func (u *upload) isPublished() bool {
 	ctx, cancel := afterwards(u.ctx)

@@ -3,11 +3,12 @@ package s3
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awss3 "github.com/aws/aws-sdk-go-v2/service/s3"
@@ -60,21 +61,44 @@ func (b *backend) Remove(ctx context.Context, urls []string) error {
 
 // remove deletes objects of one bucket, a thousand in a request.
 func remove(ctx context.Context, objects ...object) error {
-	batches := slices.Collect(slices.Chunk(objects, 1000))
-	return storage.Concurrently(ctx, width, len(batches), func(i int) error {
-		o := batches[i][0]
-		if len(batches[i]) == 1 {
-			_, err := o.client.DeleteObject(ctx, &awss3.DeleteObjectInput{Bucket: &o.bucket, Key: &o.key})
-			return o.failure("remove", err)
+	var (
+		listable []object
+		mu       sync.Mutex
+		single   []object
+	)
+	for _, o := range objects {
+		// The list is XML, in which other characters would be replaced, and another key deleted.
+		if len(objects) > 1 && utf8.ValidString(o.key) && !strings.ContainsFunc(o.key, func(r rune) bool { return !strconv.IsGraphic(r) }) {
+			listable = append(listable, o)
+		} else {
+			single = append(single, o)
 		}
-		keys := make([]types.ObjectIdentifier, len(batches[i]))
+	}
+	batches := slices.Collect(slices.Chunk(listable, 1000))
+	err := storage.Concurrently(ctx, width, len(batches), func(i int) error {
+		o, keys := batches[i][0], make([]types.ObjectIdentifier, len(batches[i]))
 		for j := range keys {
 			keys[j].Key = &batches[i][j].key
 		}
 		out, err := o.client.DeleteObjects(ctx, &awss3.DeleteObjectsInput{Bucket: &o.bucket, Delete: &types.Delete{Objects: keys, Quiet: aws.Bool(true)}})
-		if err == nil && len(out.Errors) > 0 {
-			o.key, err = aws.ToString(out.Errors[0].Key), fmt.Errorf("the store answered %s", aws.ToString(out.Errors[0].Code))
+		if err != nil {
+			return o.failure("remove", err)
 		}
+		// Keys fail one by one inside a 200, where the SDK retries nothing.
+		mu.Lock()
+		defer mu.Unlock()
+		for _, failed := range out.Errors {
+			o.key = aws.ToString(failed.Key)
+			single = append(single, o)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return storage.Concurrently(ctx, width, len(single), func(i int) error {
+		o := single[i]
+		_, err := o.client.DeleteObject(ctx, &awss3.DeleteObjectInput{Bucket: &o.bucket, Key: &o.key})
 		return o.failure("remove", err)
 	})
 }
