@@ -222,6 +222,7 @@ func TestUnusualFiles(t *testing.T) {
 		{fileOf(pair(`{"type":"fixed","name":"map","size":1}`, `"map"`), 1, "ab"), `{"a":"YQ==","b":"Yg=="}`},
 		{fileOf(pair(`{"type":"enum","name":"e","symbols":["A","B"]}`, `["null","n.e"]`), 1, "\x00\x02\x02"), `{"a":"A","b":"B"}`},
 		{fileOf(pair(`{"type":"bytes","logicalType":"decimal","precision":2,"scale":3}`, `{"type":"int","logicalType":7}`), 1, "\x02a\x02"), `{"a":"YQ==","b":1}`},
+		{fileOf(pair(`{"type":"fixed","name":"f","namespace":"","size":1}`, `"f"`), 1, "ab"), `{"a":"YQ==","b":"Yg=="}`},
 		{fileOf(self, 0, ""), "contains itself"},
 		{fileOf(`{"type":"array","items":"null"}`, 1, string(appendLong(nil, 1<<60))), "take no bytes"},
 		{fileOf(`"string"`, 2, "\x00"+string(appendLong(nil, 1<<40))), `t.avro, row 2, column "value": a value runs past`},

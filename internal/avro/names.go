@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	hamba "github.com/hamba/avro/v2"
@@ -48,38 +49,66 @@ func parseSchema(text []byte) (hamba.Schema, error) {
 	if err := json.Unmarshal(text, &tree); err != nil {
 		return nil, err
 	}
-	text, err := json.Marshal(legalType(tree))
+	text, err := json.Marshal(definitions{}.legalType(tree, ""))
 	if err != nil {
 		return nil, err
 	}
 	return hamba.ParseBytesWithCache(text, "", &hamba.SchemaCache{})
 }
 
-func legalType(tree any) any {
+var primitives = [...]string{"null", "boolean", "int", "long", "float", "double", "bytes", "string"}
+
+// definitions holds the full names of the types so far. That of the null namespace starts with a dot,
+// since the parser would take an empty namespace for the enclosing one.
+type definitions map[string]bool
+
+func fullName(name, namespace string) string {
+	if strings.Contains(name, ".") {
+		return name
+	}
+	return namespace + "." + name
+}
+
+func (d definitions) legalType(tree any, namespace string) any {
 	switch t := tree.(type) {
 	case string:
-		return legalFullName(t)
+		// Java's writer names a type of the null namespace in the same way from inside another.
+		for _, name := range [...]string{fullName(t, namespace), fullName(t, "")} {
+			if d[name] && !slices.Contains(primitives[:], t) {
+				return legalFullName(name)
+			}
+		}
 	case []any:
 		for i := range t {
-			t[i] = legalType(t[i])
+			t[i] = d.legalType(t[i], namespace)
 		}
 	case map[string]any:
 		attributes := maps.Clone(t)
-		for _, key := range [...]string{"type", "items", "values", "name", "namespace"} {
-			if value, ok := t[key]; ok && (value != "" || key == "name") {
-				t[key] = legalType(value)
+		switch t["type"] {
+		case "record", "error", "enum", "fixed":
+			if own, given := t["namespace"].(string); given {
+				namespace = own
 			}
+			name, _ := t["name"].(string)
+			name = fullName(name, namespace)
+			d[name], t["name"], namespace = true, legalFullName(name), name[:strings.LastIndexByte(name, '.')]
+		case "array":
+			t["items"] = d.legalType(t["items"], namespace)
+		case "map":
+			t["values"] = d.legalType(t["values"], namespace)
+		default:
+			t["type"] = d.legalType(t["type"], namespace)
 		}
 		fields, _ := t["fields"].([]any)
 		for i, field := range fields {
 			if f, ok := field.(map[string]any); ok {
-				fields[i] = legalField(f, i)
+				fields[i] = legalField(f, i, d.legalType(f["type"], namespace))
 			}
 		}
 		if t["type"] == "enum" {
 			t["symbols"] = []string{"_"}
 		}
-		for _, key := range [...]string{"default", "aliases", "doc"} {
+		for _, key := range [...]string{"default", "aliases", "doc", "namespace"} {
 			delete(t, key)
 		}
 		maps.DeleteFunc(attributes, func(key string, _ any) bool {
@@ -90,12 +119,12 @@ func legalType(tree any) any {
 	return tree
 }
 
-func legalField(f map[string]any, i int) map[string]any {
+func legalField(f map[string]any, i int, legalType any) map[string]any {
 	name, renamed := f[nameAttribute].(string)
 	if !renamed {
 		name, _ = f["name"].(string)
 	}
-	return map[string]any{"name": fmt.Sprint("f", i), "type": legalType(f["type"]), nameAttribute: name}
+	return map[string]any{"name": fmt.Sprint("f", i), "type": legalType, nameAttribute: name}
 }
 
 // attributesOf returns what the file says of a type.

@@ -136,7 +136,7 @@ func (p *planner) primitive(name string, s hamba.Schema) (*node, error) {
 
 func (p *planner) record(name string, s *hamba.RecordSchema, depth int) (*node, error) {
 	if slices.Contains(p.open, s.FullName()) {
-		return nil, errs.Unsupportedf("the record %s contains itself, which a table cannot hold", s.FullName())
+		return nil, errs.Unsupportedf("the record %s contains itself, which a table cannot hold", s.Name())
 	}
 	if len(s.Fields()) == 0 {
 		return p.leaf(name, &node{op: opNull, constant: "{}"}, column.JSONType)
