@@ -28,7 +28,7 @@ func withoutIndexes(m *format.FileMetaData) {
 }
 
 func TestAnySpanGivesItsRows(t *testing.T) {
-	for seed := range uint64(40) {
+	for seed := range columntest.Rounds(uint64(40)) {
 		b := randomBatch(seed, 1000)
 		data := encode(t, b, write.Options{PageBytes: 1024, PageVersion: 1 + int(seed%2)})
 		if seed%3 == 0 {
@@ -222,7 +222,7 @@ func readEverything(t *testing.T, data []byte) {
 
 func TestDamageNeverPanics(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
-	for seed := range uint64(40) {
+	for seed := range columntest.Rounds(uint64(40)) {
 		data := seedFile(t, seed)
 		columntest.Equal(t, columntest.Collect(t, must(open(data)).Reader(t.Context())), columntest.Rows(randomBatch(seed, 30)))
 		for range 150 {
@@ -234,7 +234,7 @@ func TestDamageNeverPanics(t *testing.T) {
 }
 
 func FuzzFile(f *testing.F) {
-	for seed := range uint64(20) {
+	for seed := range columntest.Rounds(uint64(20)) {
 		f.Add(seedFile(f, seed))
 	}
 	f.Fuzz(readEverything)

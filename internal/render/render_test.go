@@ -15,6 +15,7 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/column/columntest"
 )
 
 func stored[T column.Number](v ...T) []byte { return column.Bytes(v) }
@@ -99,7 +100,7 @@ func TestDoublesMatchStrconv(t *testing.T) {
 		}
 	}
 	r := rand.New(rand.NewPCG(1, 2))
-	for range 200_000 {
+	for range columntest.Rounds(200_000) {
 		check(math.Float64frombits(r.Uint64() * uint64(count(r.IntN(8) == 0))))
 		check(math.Ldexp(r.Float64()-0.5, r.IntN(72)-15))
 		check(math.Ldexp(float64(r.Int64N(1<<r.IntN(54))), -r.IntN(40))) // exact, so ties occur
@@ -119,7 +120,7 @@ func TestDoublesMatchStrconv(t *testing.T) {
 
 func TestFloatsMatchStrconv(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 3))
-	for i := range uint32(400_000) {
+	for i := range columntest.Rounds(uint32(400_000)) {
 		x := math.Float32frombits(r.Uint32N(0x7f800000) >> (i % 24) << (i % 24))
 		want, _ := strconv.ParseFloat(strconv.FormatFloat(float64(x), 'e', -1, 32), 64)
 		if widen(x) != want || widen(-x) != -want {
@@ -130,7 +131,7 @@ func TestFloatsMatchStrconv(t *testing.T) {
 
 func TestDecimalsAndDates(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 4))
-	for i := range 100_000 {
+	for i := range columntest.Rounds(100_000) {
 		n, scale := int64(r.Uint64())>>r.IntN(64), r.IntN(maxPutScale+1)
 		if i < 99 {
 			n = math.MinInt64
@@ -185,7 +186,7 @@ func TestEveryFloat16ReadsBack(t *testing.T) {
 
 func TestIntegersAndClocks(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
-	for range 200_000 {
+	for range columntest.Rounds(200_000) {
 		n := int64(r.Uint64()) >> r.IntN(64)
 		if got := string(appendInt(nil, n)); got != fmt.Sprint(n) {
 			t.Fatalf("%d is written %s", n, got)

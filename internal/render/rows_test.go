@@ -54,7 +54,7 @@ func walkText(c *column.Cursor, f *column.Field) []byte {
 }
 
 func TestRowsAndCellsMatchAWalk(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range columntest.Rounds(uint64(150)) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		s := columntest.RandomSchema(rng, int(seed%4))
 		rows := 1 + rng.IntN(1200)

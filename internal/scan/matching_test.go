@@ -143,7 +143,7 @@ func (p *puzzle) condition(depth int) string {
 
 func TestSkippingChangesNoRows(t *testing.T) {
 	reasons := map[string]int{}
-	for seed := range uint64(60) {
+	for seed := range columntest.Rounds(uint64(60)) {
 		p := newPuzzle(t, seed)
 		for range 12 {
 			options := Options{Where: p.condition(2)}
@@ -193,7 +193,7 @@ func TestRowsEqualDuckDBs(t *testing.T) {
 	})
 	dir := t.TempDir()
 	var questions [][2]any
-	for seed := range uint64(30) {
+	for seed := range columntest.Rounds(uint64(30)) {
 		p := newPuzzle(t, 1000+seed, append(types, column.DoubleType, column.StringType)...)
 		path, conditions := filepath.Join(dir, fmt.Sprint(seed)), make([]string, 15)
 		for i := range conditions {

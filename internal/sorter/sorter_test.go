@@ -39,7 +39,7 @@ func readerOf(batches []*column.Batch) column.Reader {
 
 func TestAgainstAPlainSort(t *testing.T) {
 	types := append(columntest.Types(), column.Type{Physical: column.ByteArray, Logical: column.Decimal, Precision: 30})
-	for seed := range uint64(150) {
+	for seed := range columntest.Rounds(uint64(150)) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		schema := columntest.RandomSchema(rng, 2, types...)
 		var keys []Key

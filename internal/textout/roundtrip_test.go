@@ -11,7 +11,7 @@ import (
 )
 
 func TestRandomTablesComeBackFromCSV(t *testing.T) {
-	for seed := range uint64(300) {
+	for seed := range columntest.Rounds(uint64(300)) {
 		rng := rand.New(rand.NewPCG(seed, 2))
 		s := columntest.RandomSchema(rng, int(seed%3))
 		b := columntest.RandomBatch(rng, s, rng.IntN(100))

@@ -91,7 +91,7 @@ func randomSpanOptions(rng *rand.Rand) Options {
 }
 
 func TestRandomSpansReadBack(t *testing.T) {
-	for seed := range seeds(200) {
+	for seed := range columntest.Rounds(uint64(200)) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			rng := rand.New(rand.NewPCG(seed, 2))
 			schema := columntest.RandomSchema(rng, 2)

@@ -48,15 +48,8 @@ func withThreads(t testing.TB, n int) context.Context {
 	return work.With(t.Context(), work.Env{Threads: n})
 }
 
-func seeds(full int) uint64 {
-	if testing.Short() {
-		return uint64(full / 5)
-	}
-	return uint64(full)
-}
-
 func TestRandomTablesReadBack(t *testing.T) {
-	for seed := range seeds(150) {
+	for seed := range columntest.Rounds(uint64(150)) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			rng := rand.New(rand.NewPCG(seed, 1))
 			schema := columntest.RandomSchema(rng, 3)
