@@ -39,13 +39,14 @@ const (
 	groupQuery   = "query"
 )
 
-// commands make the subcommands, each of which has a file.
-var commands = []func(*app) *cobra.Command{
-	newInfoCommand, newSchemaCommand, newColumnsCommand, newCountCommand, newHeadCommand, newTailCommand, newCatCommand,
-	newDescribeCommand, newInspectCommand, newDiffCommand, newCheckCommand,
-	newConvertCommand, newMergeCommand, newSplitCommand, newAppendCommand, newAlterCommand, newCompactCommand,
-	newRepairCommand, newPlanCommand, newTaskCommand,
-	newSQLCommand, newViewCommand,
+// commands make the subcommands, by name.
+var commands = map[string]func(*app) *cobra.Command{
+	"info": newInfoCommand, "schema": newSchemaCommand, "columns": newColumnsCommand, "count": newCountCommand,
+	"head": newHeadCommand, "tail": newTailCommand, "cat": newCatCommand, "describe": newDescribeCommand,
+	"inspect": newInspectCommand, "diff": newDiffCommand, "check": newCheckCommand,
+	"convert": newConvertCommand, "merge": newMergeCommand, "split": newSplitCommand, "append": newAppendCommand,
+	"alter": newAlterCommand, "compact": newCompactCommand, "repair": newRepairCommand,
+	"plan": newPlanCommand, "task": newTaskCommand, "sql": newSQLCommand, "view": newViewCommand,
 }
 
 // errFound ends a command that has reported a difference or damage, with exit code 1.
@@ -54,7 +55,7 @@ var errFound = errors.New("found a difference or damage")
 // Main runs the program and returns its exit code.
 func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, results: newInterruptible(ctx, stdout)}
-	root := a.rootCommand()
+	root := a.rootCommand(args)
 	root.SetArgs(withRowsFlag(args))
 	err := work.Guard(func() error { return root.ExecuteContext(ctx) })
 	a.progress.stop()
@@ -75,9 +76,10 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 }
 
 // Command returns the tree of commands, from which the manual pages are made.
-func Command() *cobra.Command { return (&app{}).rootCommand() }
+func Command() *cobra.Command { return (&app{}).rootCommand(nil) }
 
-func (a *app) rootCommand() *cobra.Command {
+// rootCommand has only the subcommand that args start with, if any: making all of them is a share of a short run.
+func (a *app) rootCommand(args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "inlay",
 		Short: "Convert, inspect, reshape and query Parquet files",
@@ -109,8 +111,11 @@ in any of these formats: parquet, csv, tsv, json, jsonl, avro, arrow, xlsx.`,
 		&cobra.Group{ID: groupReshape, Title: "Reshape:"},
 		&cobra.Group{ID: groupQuery, Title: "Query and browse:"},
 	)
-	for _, constructor := range commands {
-		root.AddCommand(constructor(a))
+	all := len(args) == 0 || commands[args[0]] == nil
+	for name, constructor := range commands {
+		if all || name == args[0] {
+			root.AddCommand(constructor(a))
+		}
 	}
 	return root
 }
