@@ -55,7 +55,8 @@ func inPlace(ctx context.Context, paths []string) *relation {
 	err = work.Each(ctx, len(files), func(_, i int) error {
 		files[i].File = listing.Files[i]
 		return withFooter(ctx, files[i].Path, func(f *parquet.File) (err error) {
-			if f.Meta.NumRows != f.NumRows || f.ShortChunkSizes() || slices.ContainsFunc(f.Meta.Schema, oldInstant) || f.Misleads() { // A copy mends these.
+			if f.Meta.NumRows != f.NumRows || f.ShortChunkSizes() || slices.ContainsFunc(f.Meta.Schema, oldInstant) ||
+				hasBareMap(f.Meta.Schema) || f.Misleads() { // A copy mends these.
 				return errNeedsCopy
 			}
 			files[i].survey(f)
@@ -77,6 +78,18 @@ func inPlace(ctx context.Context, paths []string) *relation {
 func oldInstant(e format.SchemaElement) bool {
 	return e.LogicalType == format.LogicalType{} &&
 		(e.ConvertedType == format.Some(format.ConvertedTimestampMillis) || e.ConvertedType == format.Some(format.ConvertedTimestampMicros))
+}
+
+// hasBareMap reports a map without values, which DuckDB refuses.
+func hasBareMap(schema []format.SchemaElement) bool {
+	for i := 1; i < len(schema); i++ {
+		outer := &schema[i-1]
+		isMap := outer.LogicalType.Kind == format.LogicalMap || outer.ConvertedType == format.Some(format.ConvertedMap)
+		if isMap && schema[i].NumChildren.Value == 1 {
+			return true
+		}
+	}
+	return false
 }
 
 func withFooter(ctx context.Context, path string, use func(*parquet.File) error) error {

@@ -156,7 +156,7 @@ func TestTablesThatCannotUniteStillJoin(t *testing.T) {
 func TestOtherWritersFiles(t *testing.T) {
 	for _, name := range []string{
 		"int96_from_spark", "alltypes_plain", "hadoop_lz4_compressed", "nested_maps.snappy", "nullable.impala",
-		"repeated_no_annotation", "nation.dict-malformed", "fixed_length_decimal_legacy",
+		"repeated_no_annotation", "nation.dict-malformed", "fixed_length_decimal_legacy", "map_no_value",
 	} {
 		path := filepath.Join(testenv.Corpus(t), "parquet-testing", "data", name+".parquet")
 		want, err := jsonLines(t, inlay.Files(path), inlay.ReadOptions{})

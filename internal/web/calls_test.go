@@ -53,7 +53,7 @@ func TestOldViewsLeaveTheDisk(t *testing.T) {
 	for spaces := range 20 {
 		c.wantRows(object{"view": object{"source": c.firstSource(), "where": "n = 1" + strings.Repeat(" ", spaces)}, "limit": 1}, `[["1"]]`)
 	}
-	if copies, _ := filepath.Glob(filepath.Join(c.temp, "*", "*")); len(copies) > 6 {
+	if copies, _ := filepath.Glob(filepath.Join(c.temp, "*", "*.parquet")); len(copies) != 6 {
 		t.Errorf("%d copies are kept", len(copies))
 	}
 }

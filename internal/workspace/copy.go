@@ -6,8 +6,10 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/inlay/inlay"
+	"github.com/inlay/inlay/internal/storage"
 )
 
 // keptPassing is how many passing copies stay on disk.
@@ -93,9 +95,11 @@ func (w *Workspace) Copy(ctx context.Context, recipe Recipe, resources inlay.Res
 		return nil, ctx.Err()
 	}
 	if e.made == nil {
-		if e.made, err = w.convert(ctx, recipe, resources); err != nil {
+		made, err := w.convert(ctx, recipe, resources)
+		if err != nil {
 			return nil, err
 		}
+		e.made = made
 	}
 	if recipe.Passing {
 		w.touch(e)
@@ -118,9 +122,12 @@ func (w *Workspace) entry(recipe Recipe) (*entry, error) {
 
 func (w *Workspace) convert(ctx context.Context, recipe Recipe, resources inlay.Resources) (*Copy, error) {
 	made := &Copy{Path: w.NewPath(".parquet")}
-	report := resources.Note
+	report, badRows, aside := resources.Note, recipe.Text.BadRows, setAside{recipe.Paths, w.NewPath(".bad")}
+	if badRows != "" {
+		recipe.Text.BadRows = aside.path
+	}
 	resources.Note = func(note string) {
-		note = w.Plain(note)
+		note = w.Plain(strings.ReplaceAll(note, aside.path, storage.Redact(badRows)))
 		made.Notes = append(made.Notes, note)
 		if report != nil {
 			report(note)
@@ -130,6 +137,9 @@ func (w *Workspace) convert(ctx context.Context, recipe Recipe, resources inlay.
 	options := inlay.ConvertOptions{Read: recipe.Read(), Write: write, Resources: resources}
 	if _, err := inlay.Convert(ctx, recipe.Source(), inlay.ToFile(made.Path), options); err != nil {
 		return nil, err
+	}
+	if badRows != "" {
+		return made, w.publishBadRows(ctx, badRows, aside)
 	}
 	return made, nil
 }

@@ -16,6 +16,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/gofrs/flock"
+
 	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/formats"
 	"github.com/inlay/inlay/internal/storage"
@@ -23,28 +25,38 @@ import (
 
 // Workspace is safe for concurrent use.
 type Workspace struct {
+	// OverwriteBadRows lets the file that recipes name for bad rows replace one that exists.
+	OverwriteBadRows bool
+
 	dir   string
+	lock  *flock.Flock
 	names atomic.Int64
 
-	mu     sync.Mutex
-	copies map[string]*entry
-	recent []*entry // the passing copies, the last used last
+	mu      sync.Mutex
+	copies  map[string]*entry
+	recent  []*entry // the passing copies, the last used last
+	badRows []setAside
 }
 
 // New makes the folder, which only this user can enter.
 func New() (*Workspace, error) {
-	dir, err := os.MkdirTemp("", "inlay-")
+	sweep()
+	dir, err := os.MkdirTemp("", folderPrefix)
 	if err == nil {
 		dir, err = filepath.Abs(dir)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("making a temporary folder: %w; set TMPDIR to one that can be written", err)
 	}
-	return &Workspace{dir: dir, copies: map[string]*entry{}}, nil
+	w := &Workspace{dir: dir, copies: map[string]*entry{}}
+	if w.lock, err = hold(dir); err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	return w, nil
 }
 
 // Close removes the folder and all in it.
-func (w *Workspace) Close() error { return os.RemoveAll(w.dir) }
+func (w *Workspace) Close() error { return errors.Join(w.lock.Close(), os.RemoveAll(w.dir)) }
 
 // NewPath returns an unused path with the given ending.
 func (w *Workspace) NewPath(suffix string) string {
