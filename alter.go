@@ -59,7 +59,7 @@ func Alter(ctx context.Context, src Source, dst Dest, opts AlterOptions) (*Alter
 		return nil, err
 	}
 	table.Reshape(schema, options)
-	rows, err := writeTable(ctx, table, dst, opts.Write)
+	rows, err := writeTable(ctx, table, dst, ConvertOptions{Read: opts.Read, Write: opts.Write})
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/parquet/audit"
 	"github.com/inlay/inlay/internal/scan"
 	"github.com/inlay/inlay/internal/storage"
@@ -13,6 +14,8 @@ import (
 type CheckOptions struct {
 	// FooterOnly reads no pages. It gives all the advice, and finds only faults in footers.
 	FooterOnly bool
+	// Read says how to read the files that are not Parquet.
+	Read ReadOptions
 	Resources
 }
 
@@ -31,7 +34,10 @@ type (
 // means that the check could not be made.
 func Check(ctx context.Context, src Source, opts CheckOptions) (*CheckResult, error) {
 	ctx = opts.context(ctx)
-	inputs, err := src.audited(ctx)
+	if opts.Read.Text.BadRows != "" {
+		return nil, errs.Usagef("check cannot set bad rows aside, as that would hide them; `inlay count --bad-rows FILE` collects them all")
+	}
+	inputs, err := src.audited(ctx, opts.Read.From)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +51,7 @@ func Check(ctx context.Context, src Source, opts CheckOptions) (*CheckResult, er
 		return result, err
 	}
 	for _, in := range inputs.others {
-		rows, cause := readThrough(ctx, in)
+		rows, cause := readThrough(ctx, in, opts.Read)
 		if result.NumFiles, result.NumRows = result.NumFiles+1, result.NumRows+rows; cause != nil {
 			problem, err := audit.ProblemOf(cause)
 			if err != nil {
@@ -57,12 +63,17 @@ func Check(ctx context.Context, src Source, opts CheckOptions) (*CheckResult, er
 	return result, nil
 }
 
-func readThrough(ctx context.Context, in scan.Input) (rows int64, err error) {
-	table, err := scan.Open(ctx, []scan.Input{in}, scan.Options{})
+func readThrough(ctx context.Context, in scan.Input, read ReadOptions) (int64, error) {
+	table, err := openTable(ctx, opened(in), read)
 	if err != nil {
 		return 0, err
 	}
 	defer table.Close()
+	return decodeAll(ctx, table)
+}
+
+// decodeAll reads every row of a table in order, and counts them.
+func decodeAll(ctx context.Context, table *scan.Table) (rows int64, err error) {
 	err = table.Attempt(ctx, func() error {
 		rows = 0
 		return column.Each(table.Read(ctx), func(b *column.Batch) error {

@@ -26,13 +26,7 @@ func Convert(ctx context.Context, src Source, dst Dest, opts ConvertOptions) (*C
 		return nil, err
 	}
 	defer table.Close()
-	var rows int64
-	if opts.Dataset.isSet() || dst.stream == nil && isDataset(ctx, dst.path) {
-		rows, err = writeDataset(ctx, table, dst, opts.Dataset, opts.Write)
-	} else {
-		opts.Write.lendTextOptions(table, opts.Read.Text)
-		rows, err = writeTable(ctx, table, dst, opts.Write)
-	}
+	rows, err := writeTable(ctx, table, dst, opts)
 	if err != nil {
 		return nil, err
 	}

@@ -46,7 +46,7 @@ type (
 // and lists the rest under Problems.
 func Inspect(ctx context.Context, src Source, opts InspectOptions) (*InspectResult, error) {
 	ctx = opts.context(ctx)
-	inputs, err := src.audited(ctx)
+	inputs, err := src.audited(ctx, "")
 	if err != nil {
 		return nil, err
 	}

@@ -32,12 +32,11 @@ func Merge(ctx context.Context, src Source, dst Dest, opts MergeOptions) (*Merge
 		return nil, err
 	}
 	defer table.Close()
-	opts.Write.lendTextOptions(table, opts.Read.Text)
 	result := &MergeResult{Dest: dst.name()}
 	for _, f := range table.Files() {
 		result.Sources = append(result.Sources, f.Info.Path)
 	}
-	if result.NumRows, err = writeTable(ctx, table, dst, opts.Write); err != nil {
+	if result.NumRows, err = writeTable(ctx, table, dst, ConvertOptions{Read: opts.Read, Write: opts.Write}); err != nil {
 		return nil, err
 	}
 	return result, nil

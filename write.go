@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/inlay/inlay/internal/adapt"
 	"github.com/inlay/inlay/internal/column"
@@ -11,12 +12,43 @@ import (
 	"github.com/inlay/inlay/internal/parquet/write"
 	"github.com/inlay/inlay/internal/scan"
 	"github.com/inlay/inlay/internal/storage"
+	"github.com/inlay/inlay/internal/work"
 )
 
-// writeTable writes all of a table to one output, and returns the number of rows.
-func writeTable(ctx context.Context, table *scan.Table, dst Dest, o WriteOptions) (rows int64, err error) {
+// writeTable writes all of a table to a file, a stream or a dataset, and returns the number of rows.
+func writeTable(ctx context.Context, table *scan.Table, dst Dest, o ConvertOptions) (rows int64, err error) {
+	if o.Dataset.isSet() || dst.stream == nil && isDataset(ctx, dst.path) {
+		rows, err = writeDataset(ctx, table, dst, o.Dataset, o.Write)
+	} else {
+		o.Write.lendTextOptions(table, o.Read.Text)
+		rows, err = writeFile(ctx, table, dst, o.Write)
+	}
+	// Stored columns are cast side by side, so the misfit that was met need not be the first.
+	if misfit := (*DataError)(nil); errors.As(err, &misfit) && misfit.Row > 0 && table.Stored() {
+		if _, first := decodeAll(ctx, table); errors.As(first, &misfit) {
+			return 0, first
+		}
+	}
+	return rows, err
+}
+
+// noteRewrite warns of a glob or a directory that has picked up the output of an earlier run.
+func noteRewrite(ctx context.Context, table *scan.Table, dst Dest) {
+	files, name := table.Files(), storage.Base(dst.path)
+	if len(files) > 1 && slices.ContainsFunc(files, func(f scan.File) bool {
+		return storage.Base(f.Info.Path) == name && storage.SamePlace(f.Info.Path, dst.path)
+	}) {
+		work.Notef(ctx, "%s is also one of the sources, so its old rows are among the new ones", dst.name())
+	}
+}
+
+// writeFile writes all of a table to one output.
+func writeFile(ctx context.Context, table *scan.Table, dst Dest, o WriteOptions) (rows int64, err error) {
 	if err := table.CheckNotBadRows(dst.path); err != nil {
 		return 0, err
+	}
+	if o.Overwrite {
+		noteRewrite(ctx, table, dst)
 	}
 	if dst.stream != nil {
 		// Nothing can be taken back from a stream, so the types must be final first.

@@ -39,33 +39,45 @@ A cast that would change a value is an error.`,
 	flags := cmd.Flags()
 	flags.StringSliceVar(&opts.Drop, "drop", nil, "leave out the columns `a,b`")
 	flags.Var(pairsFlag(&opts.Rename, "OLD=NEW"), "rename", "rename a column, as `OLD=NEW`")
-	flags.Var(funcFlag(func(text string) error {
-		name, typeName, found := cutColumnType(text)
-		if !found {
-			return errors.New("expected COL:TYPE")
-		}
-		if opts.Cast == nil {
-			opts.Cast = map[string]string{}
-		}
-		opts.Cast[name] = typeName
-		return nil
-	}), "cast", "change a column's type, as `COL:TYPE`")
-	flags.Var(funcFlag(func(text string) error {
-		var c inlay.NewColumn
-		text, value, found := strings.Cut(text, "=")
-		if found {
-			c.Value = &value
-		}
-		if c.Name, c.Type, found = cutColumnType(text); !found {
-			return errors.New("expected COL:TYPE or COL:TYPE=VALUE")
-		}
-		opts.Add = append(opts.Add, c)
-		return nil
-	}), "add", "add a column of NULLs or of one value, as `COL:TYPE[=VALUE]`")
+	flags.Var(castFlag(&opts.Cast), "cast", "change a column's type, as `COL:TYPE`")
+	flags.Var(addFlag(&opts.Add), "add", "add a column of NULLs or of one value, as `COL:TYPE[=VALUE]`")
 	completeColumns(cmd, "drop", "rename", "cast")
 	a.readFlags(cmd, &opts.Read)
 	writeFlags(cmd, &opts.Write)
 	return cmd
+}
+
+// castFlag reads a:int32,b:decimal(9,2).
+func castFlag(target *map[string]string) funcFlag {
+	*target = map[string]string{}
+	return eachItem(':', func(text string) error {
+		name, typeName, found := cutColumnType(text)
+		if !found {
+			return errors.New("expected COL:TYPE")
+		}
+		(*target)[name] = typeName
+		return nil
+	})
+}
+
+// addFlag reads a:int32,b:string=VALUE. A value may hold anything, so only the last column can have one.
+func addFlag(target *[]inlay.NewColumn) funcFlag {
+	addColumns := eachItem(':', func(text string) error {
+		name, typeName, found := cutColumnType(text)
+		if !found {
+			return errors.New("expected COL:TYPE or COL:TYPE=VALUE")
+		}
+		*target = append(*target, inlay.NewColumn{Name: name, Type: typeName})
+		return nil
+	})
+	return func(text string) error {
+		columns, value, hasValue := strings.Cut(text, "=")
+		err := addColumns(columns)
+		if err == nil && hasValue {
+			(*target)[len(*target)-1].Value = &value
+		}
+		return err
+	}
 }
 
 // cutColumnType splits COL:TYPE. A name may hold a colon, and a struct type does.

@@ -8,12 +8,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/inlay/inlay"
+	"github.com/inlay/inlay/internal/storage"
 	"github.com/inlay/inlay/internal/version"
 	"github.com/inlay/inlay/internal/work"
 )
@@ -57,7 +59,10 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, results: newInterruptible(ctx, stdout)}
 	root := a.rootCommand(args)
 	root.SetArgs(withRowsFlag(args))
-	err := work.Guard(func() error { return root.ExecuteContext(ctx) })
+	err := work.Guard(func() error {
+		cmd, err := root.ExecuteContextC(ctx)
+		return reword(cmd, err)
+	})
 	a.progress.stop()
 	a.noteRepeats()
 	var bug *work.Bug
@@ -73,6 +78,18 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	}
 	fmt.Fprintln(stderr, "inlay: error:", escapeLines(err.Error()))
 	return 2
+}
+
+// reword mends the errors whose text does not suit the command that gave them.
+func reword(cmd *cobra.Command, err error) error {
+	var exists *storage.ExistsError
+	switch {
+	case errors.As(err, &exists) && cmd.Flags().Lookup("overwrite") == nil:
+		return errors.New(strings.Replace(err.Error(), exists.Error(), exists.Path+" already exists; remove it, or choose another name", 1))
+	case err != nil && !cmd.HasParent(): // Suggestions come after tabs, which would be spelled out.
+		return errors.New(strings.TrimSpace(strings.ReplaceAll(err.Error(), "\t", "  ")))
+	}
+	return err
 }
 
 // Command returns the tree of commands, from which the manual pages are made.

@@ -34,6 +34,7 @@ layouts that are slow and types that other engines refuse, each with the command
 		},
 	}
 	cmd.Flags().BoolVar(&opts.FooterOnly, "footer-only", false, "read no pages: quick, with all the advice, but finds little damage")
+	sourceFlags(cmd, &opts.Read)
 	return cmd
 }
 

@@ -15,7 +15,7 @@ import (
 func (a *app) readFlags(cmd *cobra.Command, o *inlay.ReadOptions) {
 	flags := cmd.Flags()
 	flags.StringSliceVarP(&o.Columns, "columns", "c", nil, "keep the columns `a,b`, in that order")
-	flags.StringVarP(&o.Where, "where", "w", "", "keep the rows where `EXPR` is true")
+	flags.VarP(whereFlag(&o.Where), "where", "w", "keep the rows where `EXPR` is true")
 	flags.StringSliceVar(&o.SortBy, "sort-by", nil, "sort by the columns `a,b:desc`")
 	flags.Var(countFlag(0, func(n int64) { o.Limit = &n }), "limit", "stop after `N` rows")
 	flags.Var(countFlag(0, func(n int64) { o.Offset = n }), "offset", "skip the first `N` rows")
@@ -54,22 +54,28 @@ func sourceFlags(cmd *cobra.Command, o *inlay.ReadOptions) {
 	completeColumns(cmd, "type")
 }
 
-// writeFlags adds the flags of a new output in any format, and storageFlags.
+// writeFlags adds the flags of a new output in any format, with csvFlags and storageFlags.
 func writeFlags(cmd *cobra.Command, o *inlay.WriteOptions) {
 	flags := cmd.Flags()
 	flags.StringVar(&o.Format, "format", "", "write `FORMAT`, whatever the output's name")
 	flags.BoolVar(&o.Overwrite, "overwrite", false, "replace an output that exists")
-	flags.Var(delimiterFlag(&o.Delimiter), "out-delimiter", "separate the fields of CSV output by `CHAR`")
-	flags.BoolVar(&o.NoHeader, "no-out-header", false, "write CSV without a header")
 	flags.BoolVar(&o.KeepRowGroups, "keep-row-groups", false, "do not join small row groups")
 	completeWith(cmd, "format", formats.Names()...)
+	csvFlags(cmd, o)
 	storageFlags(cmd, o)
+}
+
+// csvFlags adds the flags that shape CSV output.
+func csvFlags(cmd *cobra.Command, o *inlay.WriteOptions) {
+	flags := cmd.Flags()
+	flags.Var(delimiterFlag(&o.Delimiter), "out-delimiter", "separate the fields of CSV output by `CHAR`")
+	flags.BoolVar(&o.NoHeader, "no-out-header", false, "write CSV without a header")
 }
 
 // storageFlags adds the flags that say how Parquet is stored.
 func storageFlags(cmd *cobra.Command, o *inlay.WriteOptions) {
 	flags := cmd.Flags()
-	flags.Var(eachItem(func(text string) error {
+	flags.Var(eachItem('=', func(text string) error {
 		if first, rest, found := strings.Cut(text, ","); found && isCodec(first) {
 			o.Compression, text = first, strings.TrimSpace(rest)
 		}

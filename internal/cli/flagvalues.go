@@ -58,16 +58,16 @@ func pairFlag(target *map[string]string, form string) funcFlag {
 
 // pairsFlag is pairFlag for several pairs in one value, such as a=int32,b=decimal(9,2).
 func pairsFlag(target *map[string]string, form string) funcFlag {
-	return eachItem(pairFlag(target, form))
+	return eachItem('=', pairFlag(target, form))
 }
 
-// eachItem splits a value at the commas that end a NAME=VALUE pair.
-func eachItem(set funcFlag) funcFlag {
+// eachItem splits a value at the commas that end a pair, such as NAME=VALUE or NAME:TYPE.
+func eachItem(separator rune, set funcFlag) funcFlag {
 	return func(text string) error {
 		start, depth, inValue := 0, 0, false
 		for i, r := range text {
 			switch {
-			case r == '=':
+			case r == separator:
 				inValue = true
 			case inValue && (r == '(' || r == '<'):
 				depth++
@@ -106,6 +106,18 @@ func durationFlag(target *time.Duration) funcFlag {
 		}
 		if *target, err = time.ParseDuration(text); err != nil || *target <= 0 {
 			return errors.New("expected a time such as 10s or 500ms")
+		}
+		return nil
+	}
+}
+
+// whereFlag reads a condition. Rows must meet all that are given.
+func whereFlag(target *string) funcFlag {
+	return func(text string) error {
+		if *target == "" || text == "" {
+			*target += text
+		} else {
+			*target = "(" + *target + ") AND (" + text + ")"
 		}
 		return nil
 	}

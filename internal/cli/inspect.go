@@ -52,7 +52,7 @@ and shows which columns take the space. --row-group, --column and --pages go dee
 	flags.StringVar(&opts.Column, "column", "", "show the chunks of column `C`")
 	flags.BoolVar(&opts.Pages, "pages", false, "show pages, and check their CRCs")
 	flags.BoolVar(&all, "all", false, "show every column, file, row group and metadata entry")
-	flags.StringVarP(&opts.Where, "where", "w", "", "mark the row groups that `EXPR` would skip")
+	flags.VarP(whereFlag(&opts.Where), "where", "w", "mark the row groups that `EXPR` would skip")
 	completeColumns(cmd, "column")
 	return cmd
 }
@@ -79,7 +79,7 @@ func (a *app) printLayout(w io.Writer, r *inlay.InspectResult, all bool) {
 	a.table(w, nil, "", layoutFacts(r))
 	fmt.Fprintln(w)
 	a.printColumnSizes(w, r, all)
-	if len(r.Files) > 1 {
+	if len(r.Files) > 1 || r.Files[0].Path != r.Path {
 		fmt.Fprintln(w)
 		a.printFileLayouts(w, r.Files, all)
 	}
@@ -170,7 +170,10 @@ func (a *app) printFileLayouts(w io.Writer, files []inlay.FileLayout, all bool) 
 			break
 		}
 		info := inlay.FileInfo{Path: f.Path, SizeBytes: f.SizeBytes, NumRows: &f.NumRows}
-		for _, name := range slices.Sorted(maps.Keys(f.Partition)) {
+		outermostFirst := func(a, b string) int {
+			return cmp.Or(cmp.Compare(strings.LastIndex("/"+f.Path, "/"+a+"="), strings.LastIndex("/"+f.Path, "/"+b+"=")), cmp.Compare(a, b))
+		}
+		for _, name := range slices.SortedFunc(maps.Keys(f.Partition), outermostFirst) {
 			info.Partition = append(info.Partition, inlay.PartitionKey{Name: name, Value: f.Partition[name]})
 		}
 		shown = append(shown, info)

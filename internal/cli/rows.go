@@ -70,44 +70,44 @@ func withRowsFlag(args []string) []string {
 
 func (a *app) rowsCommand(cmd *cobra.Command, adjust func(*inlay.ReadOptions)) *cobra.Command {
 	var (
-		read   inlay.ReadOptions
-		format string
+		read  inlay.ReadOptions
+		write inlay.WriteOptions
 	)
 	cmd.GroupID, cmd.Args = groupLook, arguments(1, -1)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		adjust(&read)
-		return a.printRows(cmd.Context(), a.source(args...), read, format)
+		return a.printRows(cmd.Context(), a.source(args...), read, write)
 	}
 	cmd.Flags().VarP(countFlag(0, func(n int64) { read.Limit = &n }), "rows", "n", "print `N` rows")
-	cmd.Flags().StringVar(&format, "format", "", "print as `FORMAT`: table, csv, tsv, json or jsonl")
+	cmd.Flags().StringVar(&write.Format, "format", "", "print as `FORMAT`: table, csv, tsv, json or jsonl")
 	completeWith(cmd, "format", "table", "csv", "tsv", "json", "jsonl")
 	a.readFlags(cmd, &read)
+	csvFlags(cmd, &write)
 	return cmd
 }
 
 // printRows prints in a format; without one, as --json says, or a table on a terminal and CSV in a pipe.
-func (a *app) printRows(ctx context.Context, src inlay.Source, read inlay.ReadOptions, format string) error {
+func (a *app) printRows(ctx context.Context, src inlay.Source, read inlay.ReadOptions, write inlay.WriteOptions) error {
 	resources := a.resources()
 	if isTerminal(a.stdout) {
 		a.progress.stop() // the bar would cut through the rows
 	}
-	convert := func(w io.Writer, format string) error {
-		_, err := inlay.Convert(ctx, src, inlay.ToWriter(w), inlay.ConvertOptions{
-			Read: read, Write: inlay.WriteOptions{Format: format}, Resources: resources,
-		})
+	convert := func(w io.Writer, write inlay.WriteOptions) error {
+		_, err := inlay.Convert(ctx, src, inlay.ToWriter(w), inlay.ConvertOptions{Read: read, Write: write, Resources: resources})
 		return err
 	}
+	asksForCSV := write.Delimiter != "" || write.NoHeader
 	switch {
 	case a.json:
-		if err := convert(&prefixed{a.results, `{"rows": `}, "json"); err != nil {
+		if err := convert(&prefixed{a.results, `{"rows": `}, inlay.WriteOptions{Format: "json"}); err != nil {
 			return err
 		}
 		_, err := io.WriteString(a.results, "}\n")
 		return err
-	case format == "table" || format == "" && isTerminal(a.stdout):
+	case write.Format == "table" || write.Format == "" && !asksForCSV && isTerminal(a.stdout):
 		return a.printGrid(inlay.Rows(ctx, src, inlay.RowsOptions{Read: read, Resources: resources}))
 	}
-	return convert(a.rowStream(), format)
+	return convert(a.rowStream(), write)
 }
 
 // prefixed writes its prefix with the first bytes, so that an early error leaves the stream empty.

@@ -46,15 +46,21 @@ func (c *sqlCommand) run(ctx context.Context, query string, paths []string) erro
 	if err := sql.Available(); err != nil {
 		return err
 	}
-	if c.read.Text.BadRows != "" && len(paths) > 1 {
-		return errors.New("--bad-rows takes one source here, as each table is read apart; name the files with one glob, or convert them first")
-	}
 	return c.inWorkspace(ctx, paths, func(ctx context.Context, space *workspace.Workspace, paths []string) error {
 		return c.query(ctx, space, query, paths)
 	})
 }
 
 func (c *sqlCommand) query(ctx context.Context, space *workspace.Workspace, query string, paths []string) error {
+	if space.OverwriteBadRows = c.write.Overwrite; c.read.Text.BadRows != "" {
+		all := workspace.RecipeOf(c.read, paths...)
+		if _, err := all.Survey(ctx); err != nil {
+			return err
+		}
+		if err := all.CheckNotBadRows(c.output); err != nil {
+			return err
+		}
+	}
 	opts := sql.Options{Workspace: space, Limit: c.memory, Final: true, Resources: c.resources()}
 	var namer sql.Namer
 	for _, path := range paths {
@@ -75,10 +81,7 @@ func (c *sqlCommand) deliver(ctx context.Context, rows inlay.Source) error {
 	read := c.read
 	read.From, read.SchemaFile, read.Types, read.Text = "", "", nil, inlay.TextOptions{}
 	if c.output == "" {
-		if c.write.Delimiter == "" && !c.write.NoHeader {
-			return c.printRows(ctx, rows, read, c.write.Format)
-		}
-		c.output = "-"
+		return c.printRows(ctx, rows, read, c.write)
 	}
 	result, err := inlay.Convert(ctx, rows, c.dest(c.output), inlay.ConvertOptions{Read: read, Write: c.write, Resources: c.resources()})
 	if err != nil {
