@@ -96,6 +96,9 @@ func (s *shredder) field(b *column.Batch, f *column.Field, a arrow.Array, in slo
 	if extension, is := a.(array.ExtensionArray); is {
 		return s.field(b, f, extension.Storage(), in)
 	}
+	if f.Kind == column.Leaf && a.DataType() == valueType(a.DataType()) {
+		return s.leaf(&b.Columns[f.First], f, a, in)
+	}
 	if in, err = withoutNulls(f, a, in); err != nil {
 		return err
 	}
@@ -112,17 +115,38 @@ func (s *shredder) field(b *column.Batch, f *column.Field, a arrow.Array, in slo
 	case array.ListLike:
 		return s.list(b, f, a, in)
 	}
-	if f.Kind == column.Leaf {
-		v, positions := levelsOf(f, in)
-		v.Values, err = valuesOf(f.Type, a, positions, in.from, v.Len, s.borrow)
-		b.Columns[f.First] = v
-		return err
-	}
 	for i := 0; i < len(f.Children) && err == nil; i++ {
 		member, at := memberOf(f, a, i, in)
 		err = s.field(b, f.Children[i], member, at)
 	}
 	return err
+}
+
+func (s *shredder) leaf(v *column.Vector, f *column.Field, a arrow.Array, in slots) (err error) {
+	var positions []int32
+	if bitmap := a.NullBitmapBytes(); in.at == nil && f.Nullable && len(bitmap) > 0 && a.NullN() > 0 {
+		*v = column.Vector{Len: in.n, Rep: in.rep}
+		v.Def, positions = levelsOfBitmap(f, bitmap, a.Data().Offset(), in)
+	} else if in, err = withoutNulls(f, a, in); err != nil {
+		return err
+	} else {
+		*v, positions = levelsOf(f, in)
+	}
+	v.Values, err = valuesOf(f.Type, a, positions, in.from, v.Len, s.borrow)
+	return err
+}
+
+// levelsOfBitmap is withoutNulls and levelsOf for slots that follow on, in one pass with no branch.
+func levelsOfBitmap(leaf *column.Field, bitmap []byte, offset int, in slots) (defs []uint8, positions []int32) {
+	defs, positions = make([]uint8, in.n), make([]int32, in.n)
+	values, null := 0, leaf.Def-1
+	for i := range defs {
+		bit := uint(offset + in.from + i)
+		valid := bitmap[bit/8] >> (bit % 8) & 1
+		defs[i], positions[values] = null+valid, int32(in.from+i)
+		values += int(valid)
+	}
+	return defs, positions[:values]
 }
 
 func within(position, length int) int {
