@@ -172,7 +172,8 @@ func (h *hint) refine(r *result, f *column.Field, out *arrowField) {
 		if out.ordered {
 			work.Notef(r.ctx, "the categories of %q are no longer marked as ordered, as their order lay in dictionaries that were rebuilt or joined", f.Path())
 		}
-		if out.ordered = false; r.sources > 1 && out.index.scalars[0] < 32 {
+		// Row groups that are joined, even those of one file, may have more entries than a narrow index counts.
+		if out.ordered = false; out.index.scalars[0] < 32 {
 			out.index = intType(32, true)
 		}
 	}

@@ -127,3 +127,16 @@ func TestADamagedArrowSchemaIsNeverAPanic(t *testing.T) {
 		}
 	}
 }
+
+func TestARebuiltDictionaryGetsAWideIndex(t *testing.T) {
+	fields := []*arrowField{
+		{name: "id", arrowType: intType(64, true)},
+		{name: "g", arrowType: arrowType{kind: arrowBinary}, index: intType(8, true)},
+	}
+	for kept, bits := range map[bool]int{true: 8, false: 32} {
+		keys, _ := outcome(t, Outcome{SameDictionary: func(int) bool { return kept }}, []string{arrowKey, encodeArrowSchema(fields, nil)})
+		if got, err := decodeArrowSchema(keys[arrowKey]); err != nil || got[1].index != intType(bits, true) {
+			t.Errorf("want %d bits, got %+v, %v", bits, got, err)
+		}
+	}
+}
