@@ -6,6 +6,7 @@ import (
 
 	"github.com/inlay/inlay/internal/adapt"
 	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/formats"
 	"github.com/inlay/inlay/internal/inplace"
 	"github.com/inlay/inlay/internal/parquet"
@@ -49,8 +50,10 @@ func (a *appender) open(ctx context.Context, src Source, live bool) (_ *arrival,
 	rows, inputs, table := &arrival{count: -1}, 0, a.schema()
 	rows.table, err = openTable(ctx, src, a.Read, a.Write.adjust, func(o *scan.Options) {
 		o.Text.Live, o.Hints = live, a.hints(table)
-		if o.Text.NoHeader && o.Text.Schema == nil && len(o.Text.Types) == 0 {
-			o.Text.Schema = table
+		if o.Text.NoHeader && o.Text.Schema == nil && table != nil {
+			if positional, err := withTypes(table, o.Text.Types); err == nil { // If not, reading reports the name.
+				o.Text.Schema, o.Text.Types = positional, nil
+			}
 		}
 		if live && a.ByName && len(o.Columns) == 0 && o.Where == "" {
 			o.Text.Widen = widenExcept(o.Text.Types)
@@ -70,6 +73,10 @@ func (a *appender) open(ctx context.Context, src Source, live bool) (_ *arrival,
 	}
 	files := rows.table.Files()
 	rows.schema = rows.table.Schema()
+	if a.ByName && table != nil && files[0].Format != nil && files[0].Format.Headed && !sharesAName(table, rows.schema) {
+		rows.close()
+		return nil, errs.Usagef("the header of %s names no column of %s; if it is a row of data, pass --no-header", rows.name, a.result.Dest)
+	}
 	rows.typed = !slices.ContainsFunc(files, func(f scan.File) bool { return f.Format != nil && f.Format.Untyped })
 	// The start of a JSON file need not show all its keys, and options may remove or retype columns.
 	if f := files[rows.narrowest.number]; inputs == 1 || len(f.Keys) > 0 || f.Format != formats.Parquet && f.Format != formats.CSV ||
@@ -77,6 +84,10 @@ func (a *appender) open(ctx context.Context, src Source, live bool) (_ *arrival,
 		rows.narrowest = nil
 	}
 	return rows, nil
+}
+
+func sharesAName(a, b *column.Schema) bool {
+	return len(a.Fields) == 0 || len(b.Fields) == 0 || slices.ContainsFunc(b.Fields, func(f *column.Field) bool { return a.Field(f.Name) != nil })
 }
 
 // hints leaves out the columns that have no type yet, or one that is to be widened.

@@ -45,6 +45,9 @@ func (a *appender) create(ctx context.Context, empty storage.Editor, rows *arriv
 	var metadata tablemeta.Set
 	metadata.Add(rows.name, rows.described, rows.metadata)
 	options.Metadata = describing(ctx, &metadata, tablemeta.Outcome{Schema: rows.schema, Shuffled: rows.chosen, Extra: a.Write.Meta})
+	if rows.table != nil {
+		options.SortedBy = rows.table.SortedBy()
+	}
 	var out storage.Output
 	if empty != nil {
 		out, err = empty.Replace()

@@ -99,6 +99,9 @@ func (w *datasetWrite) sortedBy(schema *column.Schema) (order []format.SortingCo
 
 // writeDataset makes a table the whole of a dataset, or some of its partitions.
 func writeDataset(ctx context.Context, table *scan.Table, dst Dest, layout DatasetOptions, o WriteOptions) (rows int64, err error) {
+	if named, _ := formats.OfPath(dst.path); named != nil {
+		o.Format = cmp.Or(o.Format, named.Name)
+	}
 	switch {
 	case dst.stream != nil:
 		return 0, errs.Usagef("a dataset is a directory, and cannot go to a stream; name one")

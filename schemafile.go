@@ -25,6 +25,11 @@ func loadSchema(ctx context.Context, path string, types []*column.Field) (*colum
 	if err != nil {
 		return nil, err
 	}
+	return withTypes(schema, types)
+}
+
+// withTypes returns a copy of a schema in which some columns have other types.
+func withTypes(schema *column.Schema, types []*column.Field) (*column.Schema, error) {
 	schema = column.NewSchema(schema.Fields)
 	for _, fixed := range types {
 		f, err := schema.Lookup(fixed.Name)

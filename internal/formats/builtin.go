@@ -19,11 +19,11 @@ import (
 // The text formats.
 var (
 	CSV = &Format{
-		Name: "csv", Extensions: []string{"csv", "txt"}, Untyped: true,
+		Name: "csv", Extensions: []string{"csv", "txt"}, Untyped: true, Headed: true,
 		OpenText: csv.Open, NewWriter: textWriter(textout.NewCSVWriter, ""),
 	}
 	tsv = &Format{
-		Name: "tsv", Extensions: []string{"tsv", "tab"}, Untyped: true, Delimiter: "\t",
+		Name: "tsv", Extensions: []string{"tsv", "tab"}, Untyped: true, Headed: true, Delimiter: "\t",
 		OpenText: csv.Open, NewWriter: textWriter(textout.NewCSVWriter, "\t"),
 	}
 	JSON = &Format{

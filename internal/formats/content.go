@@ -30,6 +30,10 @@ func looksLikeText(start []byte) bool {
 // OfText returns the format of a pipe that is not binary: JSON if it starts as that does, else CSV.
 func OfText(start []byte) *Format {
 	start = bytes.TrimLeft(start, "\ufeff \t\r\n")
+	for bytes.HasPrefix(start, []byte("//")) || bytes.HasPrefix(start, []byte("```")) { // which the JSON reader passes over
+		_, start, _ = bytes.Cut(start, []byte("\n"))
+		start = bytes.TrimLeft(start, " \t\r\n")
+	}
 	if rest, isArray := bytes.CutPrefix(start, []byte("[")); isArray {
 		if start = bytes.TrimLeft(rest, " \t\r\n"); len(start) == 0 || bytes.ContainsAny(start[:1], `[]"`) {
 			return JSON

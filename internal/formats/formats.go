@@ -22,6 +22,8 @@ type Format struct {
 	Magics     []string // what a file in a binary format starts with
 	// Untyped formats have their types guessed, and honour textin.Options.Types.
 	Untyped bool
+	// Headed formats take the names of their columns from a row.
+	Headed bool
 	// Delimiter is the separator that the name implies.
 	Delimiter string
 

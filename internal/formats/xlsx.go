@@ -11,7 +11,7 @@ import (
 
 func init() {
 	Register(&Format{
-		Name: "xlsx", Extensions: []string{"xlsx"}, Untyped: true, OpenFile: xlsx.Open,
+		Name: "xlsx", Extensions: []string{"xlsx"}, Untyped: true, Headed: true, OpenFile: xlsx.Open,
 		NewWriter: func(ctx context.Context, out io.Writer, schema *column.Schema, o WriterOptions) (column.Writer, error) {
 			if o.Compression != "" || o.Wrapper != "" {
 				return nil, errs.Usagef("xlsx has one compression of its own; leave out --compression, .gz and .zst")
