@@ -28,11 +28,12 @@ func newPlanCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func printPlan(cmd *cobra.Command, plan *inlay.Plan, err error) error {
+func (a *app) printPlan(plan *inlay.Plan, err error) error {
 	if err != nil {
 		return err
 	}
-	return json.NewEncoder(cmd.OutOrStdout()).Encode(plan)
+	a.progress.stop()
+	return json.NewEncoder(a.results).Encode(plan)
 }
 
 func newPlanConvertCommand(a *app) *cobra.Command {
@@ -46,7 +47,7 @@ func newPlanConvertCommand(a *app) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.Resources = a.resources()
 			plan, err := inlay.PlanConvert(cmd.Context(), a.source(args[:len(args)-1]...), args[len(args)-1], opts)
-			return printPlan(cmd, plan, err)
+			return a.printPlan(plan, err)
 		},
 	}
 	cmd.Flags().Var(sizeFlag(&opts.TaskSize), "task-size", "give each task `SIZE` of input (default 1GiB)")
@@ -67,7 +68,7 @@ func newPlanCompactCommand(a *app) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts.Resources = a.resources()
 			plan, err := inlay.PlanCompact(cmd.Context(), args[0], opts)
-			return printPlan(cmd, plan, err)
+			return a.printPlan(plan, err)
 		},
 	}
 	cmd.Flags().Var(sizeFlag(&opts.Dataset.TargetSize), "target-size", "join files up to `SIZE` (default 512MiB)")

@@ -21,11 +21,7 @@ func newHeadCommand(a *app) *cobra.Command {
 		Long:    "Print the first 10 rows, or -n of them." + rowsHelp,
 		Example: `  inlay head trips.parquet
   inlay head trips.parquet -n 5 --sort-by fare:desc --columns day,fare`,
-	}, func(o *inlay.ReadOptions) {
-		if o.Limit == nil {
-			o.Limit = new(int64(10))
-		}
-	})
+	}, inlay.ReadOptions{Limit: new(int64(10))})
 }
 
 func newTailCommand(a *app) *cobra.Command {
@@ -34,12 +30,7 @@ func newTailCommand(a *app) *cobra.Command {
 		Short:   "Print the last rows",
 		Long:    "Print the last 10 rows, or -n of them; --offset leaves out rows at the end." + rowsHelp,
 		Example: "  inlay tail events.parquet -n 20",
-	}, func(o *inlay.ReadOptions) {
-		if o.Limit == nil {
-			o.Limit = new(int64(10))
-		}
-		o.FromEnd = true
-	})
+	}, inlay.ReadOptions{Limit: new(int64(10)), FromEnd: true})
 }
 
 func newCatCommand(a *app) *cobra.Command {
@@ -49,7 +40,7 @@ func newCatCommand(a *app) *cobra.Command {
 		Long:  "Print all rows." + rowsHelp,
 		Example: `  inlay cat trips.parquet --where "fare > 100" | wc -l
   inlay cat events.parquet --format jsonl | jq .user`,
-	}, func(*inlay.ReadOptions) {})
+	}, inlay.ReadOptions{})
 }
 
 // withRowsFlag lets "inlay head -5" mean what "head -5" does. A number after another flag may be its value.
@@ -68,14 +59,11 @@ func withRowsFlag(args []string) []string {
 	return args
 }
 
-func (a *app) rowsCommand(cmd *cobra.Command, adjust func(*inlay.ReadOptions)) *cobra.Command {
-	var (
-		read  inlay.ReadOptions
-		write inlay.WriteOptions
-	)
+// rowsCommand completes a command that prints rows. read has the defaults of its flags.
+func (a *app) rowsCommand(cmd *cobra.Command, read inlay.ReadOptions) *cobra.Command {
+	var write inlay.WriteOptions
 	cmd.GroupID, cmd.Args = groupLook, arguments(1, -1)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		adjust(&read)
 		return a.printRows(cmd.Context(), a.source(args...), read, write)
 	}
 	cmd.Flags().VarP(countFlag(0, func(n int64) { read.Limit = &n }), "rows", "n", "print `N` rows")

@@ -17,8 +17,6 @@ type Expr struct {
 	root *syntax
 }
 
-func (e *Expr) String() string { return e.text }
-
 type operator uint8
 
 const (
