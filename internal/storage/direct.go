@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"os"
 	"runtime"
 	"sync/atomic"
@@ -8,74 +9,128 @@ import (
 	"github.com/inlay/inlay/internal/work"
 )
 
-// maxDirect bounds the memory of direct writers. Further outputs use the page cache.
-const maxDirect = 6
+// These bound the memory of direct writers. The first has a ring that outlasts a sync, those
+// beside it have the least that overlaps, and further outputs use the page cache.
+const maxDirect, firstRingBlocks, otherRingBlocks = 6, 8, 2
 
 var directWriters atomic.Int32
 
 // directWriter sends whole blocks to the disk past the page cache. An output is synced
 // anyway, and filling the cache would cost several times the CPU of the write itself.
-// One block is filled while the other is written.
+// The blocks form a ring: one is filled while the others are written.
 type directWriter struct {
-	disk         disk
-	file         *os.File
-	path         string
-	block, spare []byte
-	free         func()
-	pending      chan error // nil unless spare is being written
+	disk disk
+	file *os.File
+	path string
+	ring []byte
+	free func()
+
+	filled  chan int64 // the offsets of the blocks to write
+	vacant  chan error // an item for each block that may be filled
+	writing chan error // of the goroutine that writes; nil once it has ended
+	syncing chan error // belongs to that goroutine
 }
 
 // newDirectWriter returns nil if the file system or the limit does not allow one.
 func newDirectWriter(d disk, f *os.File, path string) *directWriter {
-	if directWriters.Add(1) <= maxDirect {
-		if memory, free := startDirect(f, 2*blockSize); memory != nil {
-			return &directWriter{disk: d, file: f, path: path, block: memory[:blockSize], spare: memory[blockSize:], free: free}
-		}
+	blocks, writers := otherRingBlocks, directWriters.Add(1)
+	if writers == 1 {
+		blocks = firstRingBlocks
 	}
-	directWriters.Add(-1)
-	return nil
-}
-
-// send starts to write the block, and returns the failure of the one before.
-func (w *directWriter) send(offset int64) error {
-	if err := w.wait(); err != nil {
-		return err
+	w := &directWriter{disk: d, file: f, path: path, filled: make(chan int64, blocks), vacant: make(chan error, blocks)}
+	if writers <= maxDirect {
+		w.ring, w.free = startDirect(f, blocks*blockSize)
 	}
-	block, done := w.block, make(chan error, 1)
-	w.block, w.spare, w.pending = w.spare, block, done
-	go func() {
-		done <- work.Guard(func() error {
-			_, err := w.disk.writeAt(w.file, w.path, block, offset)
-			return err
-		})
-	}()
-	// The new goroutine would otherwise wait for a free CPU, and the disk with it.
-	runtime.Gosched()
-	return nil
-}
-
-func (w *directWriter) wait() error {
-	if w.pending == nil {
+	if w.ring == nil {
+		directWriters.Add(-1)
 		return nil
 	}
-	defer func() { w.pending = nil }()
-	return <-w.pending
+	for range blocks - 1 {
+		w.vacant <- nil
+	}
+	w.writing = inBackground(w.writeFilled)
+	return w
+}
+
+func inBackground(call func() error) chan error {
+	done := make(chan error, 1)
+	go func() { done <- work.Guard(call) }()
+	// The new goroutine would otherwise wait for a free CPU, and the disk with it.
+	runtime.Gosched()
+	return done
+}
+
+func receive(done *chan error) error {
+	if *done == nil {
+		return nil
+	}
+	defer func() { *done = nil }()
+	return <-*done
+}
+
+// at returns the ring from the place of an offset of the file on.
+func (w *directWriter) at(offset int64) []byte { return w.ring[offset%int64(len(w.ring)):] }
+
+// send hands over the block at an offset, and waits until the next may be filled. A failure shows some blocks later.
+func (w *directWriter) send(offset int64) error {
+	w.filled <- offset
+	runtime.Gosched()
+	return <-w.vacant
+}
+
+// writeFilled joins the blocks that wait, since after each call its goroutine must wait for a CPU.
+func (w *directWriter) writeFilled() (err error) {
+	for offset := range w.filled {
+		blocks := min(1+len(w.filled), len(w.at(offset))/blockSize, cap(w.filled)/2)
+		for range blocks - 1 {
+			<-w.filled
+		}
+		if err == nil {
+			err = work.Guard(func() error { return w.write(w.at(offset)[:blocks*blockSize], offset) })
+		}
+		for range blocks {
+			w.vacant <- err
+		}
+	}
+	// The system reports a failed sync only once.
+	return cmp.Or(err, receive(&w.syncing))
+}
+
+// write has a disk that waits for the CPUs empty its own cache meanwhile. That of a virtual
+// disk can hold the whole output, which the final sync would then wait for.
+func (w *directWriter) write(blocks []byte, offset int64) error {
+	if _, err := w.disk.writeAt(w.file, w.path, blocks, offset); err != nil {
+		return err
+	}
+	if busy := len(w.filled) > 0 || w.syncing != nil && len(w.syncing) == 0; busy {
+		return nil
+	}
+	err := receive(&w.syncing)
+	w.syncing = inBackground(func() error { return w.disk.sync(w.file, w.path) })
+	return err
+}
+
+func (w *directWriter) stop() error {
+	if w.writing != nil {
+		close(w.filled)
+	}
+	return receive(&w.writing)
 }
 
 // finish writes the last part of a block, through the page cache because it is not aligned.
 func (w *directWriter) finish(tail Range) error {
-	err := w.wait()
+	err := w.stop()
 	if err == nil {
 		err = failure("write", w.path, endDirect(w.file))
 	}
 	if err == nil {
-		_, err = w.disk.writeAt(w.file, w.path, w.block[:tail.Length], tail.Offset)
+		_, err = w.disk.writeAt(w.file, w.path, w.at(tail.Offset)[:tail.Length], tail.Offset)
 	}
 	return err
 }
 
 func (w *directWriter) close() {
-	_ = w.wait()
+	_ = w.stop()
 	w.free()
 	directWriters.Add(-1)
 }

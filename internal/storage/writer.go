@@ -78,7 +78,7 @@ func (w *fileWriter) write(p []byte) error {
 	for len(p) > 0 && w.ready() {
 		n := int(w.step(int64(len(p))))
 		if w.direct != nil {
-			copy(w.direct.block[w.size%blockSize:], p[:n])
+			copy(w.direct.at(w.size), p[:n])
 		} else {
 			n, w.err = w.disk.writeAt(w.file, w.path, p[:n], w.size)
 		}
@@ -119,7 +119,7 @@ func (w *fileWriter) CopyFrom(src File, r Range) error {
 	for _ = w.drain(); r.Length > 0 && w.ready(); {
 		part := Range{r.Offset, w.step(r.Length)}
 		if w.direct != nil {
-			w.err = ReadFull(src, w.direct.block[w.size%blockSize:][:part.Length], part.Offset)
+			w.err = ReadFull(src, w.direct.at(w.size)[:part.Length], part.Offset)
 			w.advance(part.Length)
 		} else if n := w.copyInKernel(src, part); n > 0 {
 			part.Length = n
@@ -158,18 +158,23 @@ func (w *fileWriter) flush() error {
 	tail := Range{w.size - w.size%blockSize, w.size % blockSize}
 	if w.direct != nil {
 		w.err = w.direct.finish(tail)
+		w.dropDirect()
 	}
 	startWriteback(w.file, tail)
 	return w.err
 }
 
-// close may be called twice. What was not flushed is lost.
-func (w *fileWriter) close() error {
-	w.dropBuffer()
+func (w *fileWriter) dropDirect() {
 	if w.direct != nil {
 		w.direct.close()
 		w.direct = nil
 	}
+}
+
+// close may be called twice. What was not flushed is lost.
+func (w *fileWriter) close() error {
+	w.dropBuffer()
+	w.dropDirect()
 	if w.err == nil {
 		w.err = &Error{"write", w.path, os.ErrClosed}
 	}
