@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/parquet/format"
 	"github.com/inlay/inlay/internal/scan"
 	"github.com/inlay/inlay/internal/storage"
 )
@@ -30,6 +31,8 @@ type closingReader struct {
 	column.Reader
 	table *scan.Table
 }
+
+func (r closingReader) KeyValues() []format.KeyValue { return r.table.KeyValues() }
 
 func (r closingReader) Close() {
 	r.Reader.Close()

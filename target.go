@@ -54,7 +54,7 @@ func (o WriteOptions) outputFormat(path string) (f *formats.Format, wrapper stri
 // newTarget prepares to write a table in the format that the options or the path give.
 func newTarget(ctx context.Context, table *scan.Table, path string, o WriteOptions) (t *target, err error) {
 	t = &target{table: table}
-	t.other = formats.WriterOptions{Delimiter: o.Delimiter, NoHeader: o.NoHeader, Sheet: o.Sheet, Compression: o.Compression}
+	t.other = formats.WriterOptions{Delimiter: o.Delimiter, NoHeader: o.NoHeader, Sheet: o.Sheet, Compression: o.Compression, Table: table}
 	if t.format, t.other.Wrapper, err = o.outputFormat(path); err != nil {
 		return nil, err
 	}

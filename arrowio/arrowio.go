@@ -15,6 +15,7 @@ import (
 	"github.com/inlay/inlay"
 	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/formats"
+	"github.com/inlay/inlay/internal/tablemeta"
 	"github.com/inlay/inlay/internal/work"
 )
 
@@ -38,7 +39,7 @@ func Read(ctx context.Context, src inlay.Source, read inlay.ReadOptions, resourc
 		cancel()
 		return nil, err
 	}
-	arrowSchema, err := schemaToArrow(schema)
+	arrowSchema, err := schemaToArrow(ctx, schema, tablemeta.Of(batches))
 	if err != nil {
 		cancel()
 		batches.Close()
@@ -50,17 +51,17 @@ func Read(ctx context.Context, src inlay.Source, read inlay.ReadOptions, resourc
 // FromRecords is a source for any operation of package inlay. It can be read once, and the caller
 // releases the reader afterwards. The name appears in errors.
 func FromRecords(ctx context.Context, name string, records array.RecordReader) (inlay.Source, error) {
-	schema, err := schemaFromArrow(ctx, records.Schema())
-	if err != nil {
-		return inlay.Source{}, inFile(name, err)
-	}
 	var started atomic.Bool
-	return inlay.FromTable(name, &source{name: name, schema: schema, records: func(context.Context) (recordStream, error) {
+	s := &source{name: name, records: func(context.Context) (recordStream, error) {
 		if started.Swap(true) {
 			return nil, errs.Usagef("%s can be read only once, and this operation needs a second pass", name)
 		}
 		return callerRecords{records}, nil
-	}}), nil
+	}}
+	if err := s.describe(ctx, records.Schema()); err != nil {
+		return inlay.Source{}, inFile(name, err)
+	}
+	return inlay.FromTable(name, s), nil
 }
 
 type callerRecords struct{ records array.RecordReader }

@@ -106,7 +106,7 @@ func openIPC(ctx context.Context, file storage.File, _ textin.Options) (column.S
 		err = errors.New("not an Arrow file: it starts neither with ARROW1 nor as a stream does")
 	}
 	if err == nil {
-		s.schema, err = schemaFromArrow(ctx, schema)
+		err = s.describe(ctx, schema)
 	}
 	if err != nil {
 		return nil, inFile(s.name, err)

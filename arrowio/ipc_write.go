@@ -13,6 +13,7 @@ import (
 	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/formats"
 	"github.com/inlay/inlay/internal/parquet/codec"
+	"github.com/inlay/inlay/internal/tablemeta"
 	"github.com/inlay/inlay/internal/work"
 )
 
@@ -56,7 +57,7 @@ func newIPCWriter(
 		return nil, err
 	}
 	w := &ipcWriter{out: bufio.NewWriterSize(out, 64<<10), assemblers: sync.Pool{New: func() any { return new(assembler) }}}
-	if w.schema, err = schemaToArrow(s); err != nil {
+	if w.schema, err = schemaToArrow(ctx, s, tablemeta.Of(o.Table)); err != nil {
 		return nil, err
 	}
 	if w.framing, err = frame(w.out, append(options, ipc.WithSchema(w.schema), ipc.WithCompressConcurrency(work.Threads(ctx)))); err != nil {

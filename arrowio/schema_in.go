@@ -2,7 +2,6 @@ package arrowio
 
 import (
 	"context"
-	"slices"
 	"strconv"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -25,16 +24,17 @@ const (
 	jsonExtension = "arrow.json"
 )
 
-func schemaFromArrow(ctx context.Context, s *arrow.Schema) (*column.Schema, error) {
-	fields, err := fieldsFromArrow(ctx, s.Fields(), 0)
+// describe gives a source its schema and its metadata.
+func (s *source) describe(ctx context.Context, from *arrow.Schema) error {
+	fields, err := fieldsFromArrow(ctx, from.Fields(), 0)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	schema := column.NewSchema(fields)
-	if len(schema.Leaves) > column.MaxColumns {
-		return nil, errs.Unsupportedf("its %d columns pass the limit of %d", len(schema.Leaves), column.MaxColumns)
+	if s.schema = column.NewSchema(fields); len(s.schema.Leaves) > column.MaxColumns {
+		return errs.Unsupportedf("its %d columns pass the limit of %d", len(s.schema.Leaves), column.MaxColumns)
 	}
-	return schema, nil
+	s.keys, err = keysOf(ctx, s.schema, from)
+	return err
 }
 
 func fieldsFromArrow(ctx context.Context, from []arrow.Field, depth int) ([]*column.Field, error) {
@@ -57,41 +57,50 @@ func fieldsFromArrow(ctx context.Context, from []arrow.Field, depth int) ([]*col
 	return fields, nil
 }
 
-// shapeFromArrow makes a union a struct with one member set, and an interval a struct of its parts.
 func shapeFromArrow(ctx context.Context, f *column.Field, a arrow.Field, depth int) (err error) {
-	part := func(name string, t arrow.DataType) arrow.Field { return arrow.Field{Name: name, Type: t} }
-	int32s, int64s := arrow.PrimitiveTypes.Int32, arrow.PrimitiveTypes.Int64
-	var children []arrow.Field
-	switch t := valueType(a.Type).(type) {
-	case *arrow.MapType:
-		key, value := t.KeyField(), t.ItemField()
-		key.Name, value.Name = "key", "value"
-		f.Kind, children = column.Map, []arrow.Field{key, value}
-	case arrow.ListLikeType:
-		element := t.ElemField()
-		element.Name = "element"
-		f.Kind, children = column.List, []arrow.Field{element}
-	case arrow.UnionType:
-		f.Kind, children = column.Struct, t.Fields()
-		for i := range children {
-			children[i].Nullable = true
-		}
-	case *arrow.StructType:
-		f.Kind, children = column.Struct, t.Fields()
-	case *arrow.MonthIntervalType:
-		f.Kind, children = column.Struct, []arrow.Field{part("months", int32s)}
-	case *arrow.DayTimeIntervalType:
-		f.Kind, children = column.Struct, []arrow.Field{part("days", int32s), part("milliseconds", int32s)}
-	case *arrow.MonthDayNanoIntervalType:
-		f.Kind, children = column.Struct, []arrow.Field{part("months", int32s), part("days", int32s), part("nanoseconds", int64s)}
-	default:
-		return leafFromArrow(ctx, f, a, t)
+	if d, is := a.Type.(*arrow.DictionaryType); is && d.Ordered {
+		work.Notef(ctx, "column %q keeps its values but not the order of its categories", a.Name)
 	}
-	if len(children) == 0 {
+	var children []arrow.Field
+	switch f.Kind, children = shapeOf(valueType(a.Type)); {
+	case f.Kind == column.Leaf:
+		return leafFromArrow(ctx, f, a, valueType(a.Type))
+	case len(children) == 0:
 		return errs.Unsupportedf("column %q is a struct without members, which Parquet cannot store", a.Name)
 	}
 	f.Children, err = fieldsFromArrow(ctx, children, depth)
 	return err
+}
+
+// shapeOf makes a union a struct with one member set, and an interval a struct of its parts.
+func shapeOf(t arrow.DataType) (_ column.Kind, children []arrow.Field) {
+	part := func(name string, t arrow.DataType) arrow.Field { return arrow.Field{Name: name, Type: t} }
+	int32s, int64s := arrow.PrimitiveTypes.Int32, arrow.PrimitiveTypes.Int64
+	switch t := t.(type) {
+	case *arrow.MapType:
+		key, value := t.KeyField(), t.ItemField()
+		key.Name, value.Name = "key", "value"
+		return column.Map, []arrow.Field{key, value}
+	case arrow.ListLikeType:
+		element := t.ElemField()
+		element.Name = "element"
+		return column.List, []arrow.Field{element}
+	case arrow.UnionType:
+		children = t.Fields()
+		for i := range children {
+			children[i].Nullable = true
+		}
+		return column.Struct, children
+	case *arrow.StructType:
+		return column.Struct, t.Fields()
+	case *arrow.MonthIntervalType:
+		return column.Struct, []arrow.Field{part("months", int32s)}
+	case *arrow.DayTimeIntervalType:
+		return column.Struct, []arrow.Field{part("days", int32s), part("milliseconds", int32s)}
+	case *arrow.MonthDayNanoIntervalType:
+		return column.Struct, []arrow.Field{part("months", int32s), part("days", int32s), part("nanoseconds", int64s)}
+	}
+	return column.Leaf, nil
 }
 
 // valueType looks through extensions, dictionaries and run-end encoding.
@@ -112,13 +121,7 @@ func leafFromArrow(ctx context.Context, f *column.Field, a arrow.Field, t arrow.
 	if f.Type, known = typeFromArrow(t); !known {
 		return errs.Unsupportedf("column %q has the Arrow type %s, which Parquet cannot store", a.Name, t)
 	}
-	extension, _ := a.Metadata.GetValue(ipc.ExtensionTypeKeyName)
-	if registered, is := a.Type.(arrow.ExtensionType); is {
-		extension = registered.ExtensionName()
-	}
-	if moment, is := t.(*arrow.TimestampType); is && !slices.Contains([]string{"", "UTC", "Etc/UTC", "+00:00"}, moment.TimeZone) {
-		work.Notef(ctx, "column %q keeps its instants, in UTC, but not its time zone %q", a.Name, moment.TimeZone)
-	}
+	extension := annotationsOf(a)[ipc.ExtensionTypeKeyName]
 	switch duration, isDuration := t.(*arrow.DurationType); {
 	case f.Type.Logical == column.Null:
 		f.Nullable = true
@@ -127,7 +130,7 @@ func leafFromArrow(ctx context.Context, f *column.Field, a arrow.Field, t arrow.
 	case extension == jsonExtension && f.Type == column.StringType:
 		f.Type = column.JSONType
 	case isDuration:
-		work.Notef(ctx, "column %q holds durations, which are read as int64 counts of %s", a.Name, duration.Unit)
+		work.Notef(ctx, "column %q holds durations, which only Parquet and Arrow keep; elsewhere they are counts of %s", a.Name, duration.Unit)
 	}
 	if name, found := a.Metadata.GetValue(typeKey); found {
 		own, err := column.ParseField(a.Name, name)

@@ -1,31 +1,38 @@
 package arrowio
 
 import (
-	"strconv"
+	"context"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/errs"
+	"github.com/inlay/inlay/internal/parquet/format"
 )
 
-func schemaToArrow(s *column.Schema) (*arrow.Schema, error) {
+// schemaToArrow takes the table's key-value metadata too.
+func schemaToArrow(ctx context.Context, s *column.Schema, keys []format.KeyValue) (*arrow.Schema, error) {
 	for _, leaf := range s.Leaves {
 		if leaf.Type.Precision > column.MaxPrecision {
 			return nil, errs.Unsupportedf("column %q is a %s, and Arrow's widest has %d digits", leaf.Path(), leaf.Type, column.MaxPrecision)
 		}
 	}
-	return arrow.NewSchema(fieldsToArrow(s.Fields), nil), nil
+	originals, metadata := readKeys(ctx, keys)
+	return arrow.NewSchema(fieldsToArrow(ctx, s.Fields, originals), &metadata), nil
 }
 
-func fieldsToArrow(from []*column.Field) []arrow.Field {
+// fieldsToArrow takes time zones, durations and metadata from what the fields were in Arrow, if that is known.
+func fieldsToArrow(ctx context.Context, from []*column.Field, originals []arrow.Field) []arrow.Field {
+	if len(originals) != len(from) {
+		originals = make([]arrow.Field, len(from))
+	}
 	fields := make([]arrow.Field, len(from))
 	for i, f := range from {
-		a := arrow.Field{Name: f.Name, Nullable: f.Nullable, Metadata: metadataOf(f)}
-		switch children := fieldsToArrow(f.Children); f.Kind {
+		a, was := arrow.Field{Name: f.Name, Nullable: f.Nullable}, valueType(originals[i].Type)
+		_, members := shapeOf(was)
+		switch children := fieldsToArrow(ctx, f.Children, members); f.Kind {
 		case column.Leaf:
-			a.Type = typeToArrow(f.Type)
+			a.Type = leafToArrow(f.Type, was)
 		case column.Struct:
 			a.Type = arrow.StructOf(children...)
 		case column.List:
@@ -35,25 +42,24 @@ func fieldsToArrow(from []*column.Field) []arrow.Field {
 			children[0].Name, children[0].Nullable, children[1].Name = "key", false, "value"
 			a.Type = arrow.MapOfFields(children[0], children[1])
 		}
+		a.Metadata = metadataOf(ctx, f, a.Type, originals[i])
 		fields[i] = a
 	}
 	return fields
 }
 
-func metadataOf(f *column.Field) arrow.Metadata {
-	var keys, values []string
-	add := func(key, value string) { keys, values = append(keys, key), append(values, value) }
-	if f.ID != nil {
-		add(fieldIDKey, strconv.Itoa(int(*f.ID)))
+func leafToArrow(t column.Type, was arrow.DataType) arrow.DataType {
+	switch was := was.(type) {
+	case *arrow.TimestampType:
+		if t.Logical == column.Timestamp && t.UTC && was.TimeZone != "" {
+			return &arrow.TimestampType{Unit: arrow.TimeUnit(t.Unit), TimeZone: was.TimeZone}
+		}
+	case *arrow.DurationType:
+		if t == column.Int64Type {
+			return was
+		}
 	}
-	switch t := f.Type; {
-	case t.Logical == column.UUID, t.Logical == column.JSON:
-		add(ipc.ExtensionTypeKeyName, "arrow."+t.String())
-		add(ipc.ExtensionMetadataKeyName, "")
-	case t.Logical == column.Enum, t.Logical == column.BSON, t.Logical == column.Interval, t.Logical == column.Time && t.UTC:
-		add(typeKey, t.String())
-	}
-	return arrow.NewMetadata(keys, values)
+	return typeToArrow(t)
 }
 
 // typeToArrow gives the types that Arrow's own Parquet readers give.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/inlay/inlay/internal/adapt"
 	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/parquet/format"
 	"github.com/inlay/inlay/internal/work"
 )
 
@@ -15,6 +16,7 @@ import (
 type source struct {
 	name   string
 	schema *column.Schema
+	keys   []format.KeyValue
 	borrow bool // see shredder
 	// records starts a pass. Without borrow, a record is valid only until the next is asked for.
 	records func(context.Context) (recordStream, error)
@@ -26,6 +28,7 @@ type recordStream interface {
 }
 
 func (s *source) Schema() *column.Schema       { return s.schema }
+func (s *source) KeyValues() []format.KeyValue { return s.keys }
 func (s *source) Settle(context.Context) error { return nil }
 
 func (s *source) Read(ctx context.Context, fields []int) (column.Reader, error) {

@@ -26,6 +26,7 @@ same = {
     **{name: pa.array([day, None, day, day], name) for name in ["date32", "date64"]},
     **{name: pa.array([dt.time(23, 59, 59), None, dt.time(), dt.time(1)], name) for name in ["time32[s]", "time32[ms]", "time64[ns]"]},
     **{unit: pa.array([moment, None, moment, moment], pa.timestamp(unit, "Asia/Tokyo")) for unit in ["s", "ms", "us", "ns"]},
+    "duration": pa.array([1, None, -2, 3], pa.duration("s")),
     "local": pa.array([0, None, -1, 1], pa.timestamp("us")),
     "uuid": pa.array([uuid.UUID(int=5).bytes, None, bytes(16), bytes(16)], pa.uuid()),
     "json": pa.array(["{}", None, "1", "[]"], pa.json_()),
@@ -40,7 +41,6 @@ same = {
 choices = pa.array([0, 1, 1, 0], pa.int8())
 union = [{"n": 1, "s": None}, {"n": None, "s": None}, {"n": None, "s": "z"}, {"n": 4, "s": None}]
 changed = {
-    "duration": (pa.array([1, None, -2, 3], pa.duration("s")), [1, None, -2, 3]),
     "interval": (pa.array([(1, -2, 3), None, None, (4, 5, 2**40)], pa.month_day_nano_interval()),
                  [{"months": 1, "days": -2, "nanoseconds": 3}, None, None, {"months": 4, "days": 5, "nanoseconds": 2**40}]),
     "sparse": (pa.UnionArray.from_sparse(choices, [pa.array([1, 2, 3, 4]), pa.array(["x", None, "z", "w"])], ["n", "s"]), union),

@@ -11,6 +11,7 @@ import (
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/storage"
+	"github.com/inlay/inlay/internal/tablemeta"
 	"github.com/inlay/inlay/internal/textin"
 )
 
@@ -42,6 +43,8 @@ type WriterOptions struct {
 	Wrapper string
 	// Compression is NAME[:LEVEL], for a format that compresses its own blocks.
 	Compression string
+	// Table has the metadata, for a format that keeps it. It may be nil.
+	Table tablemeta.Described
 }
 
 // Parquet is the format that inlay is about.

@@ -12,6 +12,7 @@ import (
 	"github.com/inlay/inlay/internal/parquet/codec"
 	"github.com/inlay/inlay/internal/parquet/format"
 	"github.com/inlay/inlay/internal/storage"
+	"github.com/inlay/inlay/internal/tablemeta"
 	"github.com/inlay/inlay/internal/work"
 )
 
@@ -81,7 +82,7 @@ func (t *Table) survey(inputs []Input) error {
 			return err
 		}
 		if m.parquet == nil {
-			t.addMetadata(m, nil)
+			t.addMetadata(m, tablemeta.Of(m.Source))
 			continue
 		}
 		t.addMetadata(m, m.parquet.Meta.KeyValueMetadata)
@@ -107,6 +108,11 @@ func (t *Table) addMetadata(m *member, metadata []format.KeyValue) {
 	if t.options.OnInput != nil {
 		t.options.OnInput(m.name(), m.schema, metadata)
 	}
+}
+
+// KeyValues is the metadata that holds for any of the table's rows, for a format that stores it before them.
+func (t *Table) KeyValues() []format.KeyValue {
+	return t.Metadata.Result(t.ctx, tablemeta.Outcome{Schema: t.Schema(), Origins: t.Origins(), Cut: true, Shuffled: true})
 }
 
 // eachMember runs do on the members, a few ahead of the consumer of its results.

@@ -8,7 +8,8 @@ import (
 	"github.com/inlay/inlay/internal/work"
 )
 
-const arrowKey = "ARROW:schema"
+// ArrowKey holds an Arrow schema, as a message of the IPC format in base64.
+const ArrowKey = "ARROW:schema"
 
 // arrowSet gathers what Arrow's schema adds to Parquet's: time zones, durations, dictionaries,
 // offset widths and the metadata of fields. Polars goes by it alone, so it must fit the file exactly.
@@ -41,7 +42,7 @@ func childKey(parent *column.Field, i int) string {
 }
 
 func (a *arrowSet) add(src source) {
-	text, found := src.keys[arrowKey]
+	text, found := src.keys[ArrowKey]
 	switch {
 	case !found, src.guest && a.root.members == nil:
 		return
@@ -92,7 +93,7 @@ func (h *hint) addChildren(src source, parent *column.Field, described []*arrowF
 func (a *arrowSet) write(r *result) {
 	if a.root.members == nil {
 		if a.unreadable {
-			r.dropf(arrowKey, "%v", errArrowSchema)
+			r.dropf(ArrowKey, "%v", errArrowSchema)
 		}
 		return
 	}
@@ -104,7 +105,7 @@ func (a *arrowSet) write(r *result) {
 		}
 	}
 	fields := a.root.describeChildren(r, &column.Field{Kind: column.Struct, Children: r.Schema.Fields})
-	r.set(arrowKey, encodeArrowSchema(fields, metadata))
+	r.set(ArrowKey, encodeArrowSchema(fields, metadata))
 }
 
 // describeChildren and describe take a nil hint for a field that no source describes.

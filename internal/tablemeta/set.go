@@ -38,6 +38,17 @@ type Set struct {
 	geo    geoSet
 }
 
+// Described is a source or a table with key-value metadata of its own.
+type Described interface{ KeyValues() []format.KeyValue }
+
+// Of returns the metadata of what may be Described.
+func Of(table any) []format.KeyValue {
+	if d, is := table.(Described); is {
+		return d.KeyValues()
+	}
+	return nil
+}
+
 // key is an entry whose meaning is unknown.
 type key struct {
 	format.KeyValue
@@ -90,7 +101,7 @@ func (s *Set) add(src source, metadata []format.KeyValue) {
 	for _, kv := range metadata {
 		switch {
 		case strings.HasPrefix(kv.Key, OwnPrefix), kv.Key == "fastparquet.cats":
-		case kv.Key == pandasKey, kv.Key == arrowKey, kv.Key == geoKey, isSparkKey(kv.Key):
+		case kv.Key == pandasKey, kv.Key == ArrowKey, kv.Key == geoKey, isSparkKey(kv.Key):
 			// A footer's strings share its memory, which must not be kept. Most files repeat the same value.
 			src.keys[kv.Key] = unique.Make(kv.Value.Value).Value()
 		default:
@@ -146,7 +157,7 @@ func (s *Set) Result(ctx context.Context, o Outcome) []format.KeyValue {
 	for _, name := range slices.Sorted(maps.Keys(o.Extra)) {
 		r.set(name, o.Extra[name])
 	}
-	if _, replaced := o.Extra[arrowKey]; !replaced {
+	if _, replaced := o.Extra[ArrowKey]; !replaced {
 		s.arrow.write(r)
 	}
 	return r.entries

@@ -119,8 +119,8 @@ func TestADamagedArrowSchemaIsNeverAPanic(t *testing.T) {
 	for range 2000 {
 		data, _ := base64.StdEncoding.DecodeString(whole)
 		data[rng.IntN(len(data))] = byte(rng.Uint32())
-		keys, _ := outcome(t, Outcome{}, []string{arrowKey, base64.StdEncoding.EncodeToString(data)})
-		if text, kept := keys[arrowKey]; kept {
+		keys, _ := outcome(t, Outcome{}, []string{ArrowKey, base64.StdEncoding.EncodeToString(data)})
+		if text, kept := keys[ArrowKey]; kept {
 			if got, err := decodeArrowSchema(text); err != nil || len(got) != 2 {
 				t.Fatalf("wrote %v, %v", got, err)
 			}
@@ -134,8 +134,8 @@ func TestARebuiltDictionaryGetsAWideIndex(t *testing.T) {
 		{name: "g", arrowType: arrowType{kind: arrowBinary}, index: intType(8, true)},
 	}
 	for kept, bits := range map[bool]int{true: 8, false: 32} {
-		keys, _ := outcome(t, Outcome{SameDictionary: func(int) bool { return kept }}, []string{arrowKey, encodeArrowSchema(fields, nil)})
-		if got, err := decodeArrowSchema(keys[arrowKey]); err != nil || got[1].index != intType(bits, true) {
+		keys, _ := outcome(t, Outcome{SameDictionary: func(int) bool { return kept }}, []string{ArrowKey, encodeArrowSchema(fields, nil)})
+		if got, err := decodeArrowSchema(keys[ArrowKey]); err != nil || got[1].index != intType(bits, true) {
 			t.Errorf("want %d bits, got %+v, %v", bits, got, err)
 		}
 	}
