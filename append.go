@@ -79,6 +79,9 @@ type appender struct {
 }
 
 func newAppender(ctx context.Context, path string, opts AppendOptions) (_ *appender, err error) {
+	if err := ToFile(path).check(); err != nil {
+		return nil, err
+	}
 	if opts.FlushRows < 0 || opts.FlushEvery < 0 {
 		return nil, errs.Usagef("the rows and the time between flushes cannot be negative")
 	}

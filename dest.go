@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/storage"
 )
 
@@ -19,6 +20,14 @@ func ToFile(path string) Dest { return Dest{path: path} }
 // ToWriter is a stream, which gets CSV unless WriteOptions.Format names another format.
 // After an error it lacks the format's trailer.
 func ToWriter(w io.Writer) Dest { return Dest{path: "-", stream: w} }
+
+// check refuses an empty name, which a script gives for a variable that is not set.
+func (d Dest) check() error {
+	if d.stream == nil && (d.path == "" || d.path == "-") {
+		return errs.Usagef("the output needs a name, and %q is none", d.path)
+	}
+	return nil
+}
 
 // create starts the output.
 func (d Dest) create(ctx context.Context, overwrite bool) (storage.Output, error) {

@@ -2,6 +2,7 @@ package inlay_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"log"
 	"os"
@@ -173,4 +174,17 @@ func ExamplePlanCompact() {
 	}
 	fmt.Println(len(must(inlay.Info(ctx, inlay.Files(dir), inlay.InfoOptions{})).Files))
 	// Output: 1
+}
+
+func ExampleSchemaResult_Format() {
+	var saved inlay.SchemaResult
+	if err := json.Unmarshal([]byte(`{"columns": [{"name": "id", "type": "int64"}]}`), &saved); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(must(saved.Format("hive", "ids")))
+	// Output:
+	// CREATE TABLE `ids` (
+	//   `id` BIGINT
+	// )
+	// STORED AS PARQUET;
 }

@@ -44,7 +44,7 @@ func (o PlanOptions) newPlan(ctx context.Context, kind, dest string) (*Plan, err
 		From: r.From, Where: r.Where, SchemaFile: absolute(r.SchemaFile), Columns: r.Columns, SortBy: r.SortBy, Types: r.Types, Text: r.Text,
 		Write: o.Write, Dataset: o.Dataset, Memory: work.Memory(ctx),
 	}}
-	return &Plan{Job: job, Tasks: []Task{}}, cmp.Or(refuseSecret(storage.Named(dest)), refuseSecret(storage.Named(r.SchemaFile)))
+	return &Plan{Job: job, Tasks: []Task{}}, cmp.Or(ToFile(dest).check(), refuseSecret(storage.Named(dest)), refuseSecret(storage.Named(r.SchemaFile)))
 }
 
 // absolute lets a worker find a path whatever its working directory.

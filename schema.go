@@ -40,9 +40,13 @@ type SchemaResult struct {
 // Format spells the schema as a tree, as Parquet's message (parquet), as CREATE TABLE for DuckDB (sql),
 // spark, hive or trino, or as a go struct. An empty name is taken from the first source.
 // For a directory of Parquet files, the last three give its location and its partition columns.
-func (r *SchemaResult) Format(format, name string) (string, error) {
+func (r *SchemaResult) Format(format, name string) (_ string, err error) {
 	table := r.table
-	table.Name, table.Schema = cmp.Or(name, table.Name, "t"), r.Tree
+	if table.Name, table.Schema = cmp.Or(name, table.Name, "t"), r.Tree; r.Tree == nil { // as after JSON
+		if table.Schema, err = schemaOf(r.Columns); err != nil {
+			return "", err
+		}
+	}
 	return ddl.Render(format, table)
 }
 
@@ -94,4 +98,17 @@ func describeColumns(schema *column.Schema) []Column {
 		columns[i] = Column{Name: f.Name, Type: f.TypeName(), Nullable: f.Nullable}
 	}
 	return columns
+}
+
+// schemaOf is the reverse of describeColumns.
+func schemaOf(columns []Column) (*column.Schema, error) {
+	fields := make([]*column.Field, len(columns))
+	for i, c := range columns {
+		f, err := column.ParseField(c.Name, c.Type)
+		if err != nil {
+			return nil, err
+		}
+		f.Nullable, fields[i] = f.Nullable && c.Nullable, f
+	}
+	return column.NewSchema(fields), nil
 }

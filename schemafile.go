@@ -73,12 +73,13 @@ func loadSchemaJSON(ctx context.Context, path string) (*column.Schema, error) {
 	if err != nil || len(described.Columns) == 0 {
 		return nil, &errs.Data{Path: info.Path, Err: errors.Join(errors.New("not a schema as 'inlay schema --json' prints it"), err)}
 	}
-	fields := make([]*column.Field, len(described.Columns))
+	columns := make([]Column, len(described.Columns))
 	for i, c := range described.Columns {
-		if fields[i], err = column.ParseField(c.Name, c.Type); err != nil {
-			return nil, &errs.Data{Path: info.Path, Err: err}
-		}
-		fields[i].Nullable = fields[i].Nullable && (c.Nullable == nil || *c.Nullable)
+		columns[i] = Column{c.Name, c.Type, c.Nullable == nil || *c.Nullable}
 	}
-	return column.NewSchema(fields), nil
+	schema, err := schemaOf(columns)
+	if err != nil {
+		return nil, &errs.Data{Path: info.Path, Err: err}
+	}
+	return schema, nil
 }

@@ -59,18 +59,13 @@ func (s *shredder[T]) isFull(b *column.Batch, n int) bool {
 }
 
 func newBatchShredder(columns []Column) (*shredder[Batch], error) {
-	fields, names := make([]*column.Field, len(columns)), map[string]bool{}
-	for i, c := range columns {
-		f, err := column.ParseField(c.Name, c.Type)
-		if err != nil {
-			return nil, err
-		}
-		if names[c.Name] {
-			return nil, errs.Usagef("two columns are named %q", c.Name)
-		}
-		f.Nullable, fields[i], names[c.Name] = f.Nullable && c.Nullable, f, true
+	schema, err := schemaOf(columns)
+	if err != nil {
+		return nil, err
 	}
-	schema := column.NewSchema(fields)
+	if twin := column.Twin(schema.Fields); twin != nil {
+		return nil, errs.Usagef("two columns are named %q", twin.Path())
+	}
 	vectors := structs.NewVectors(schema)
 	add := func(b *column.Batch, batches []Batch) error {
 		for _, batch := range batches {

@@ -27,7 +27,7 @@ func Files(paths ...string) Source {
 
 // FromReaderAt is a source with random access. The name appears in errors, and its extension gives the format.
 func FromReaderAt(name string, r io.ReaderAt, size int64) Source {
-	file := storage.FromReaderAt(name, r, size)
+	file := storage.FromReaderAt(name, r, max(size, 0))
 	return opened(scan.Input{Info: file.Info(), File: file})
 }
 

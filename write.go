@@ -17,6 +17,9 @@ import (
 
 // writeTable writes all of a table to a file, a stream or a dataset, and returns the number of rows.
 func writeTable(ctx context.Context, table *scan.Table, dst Dest, o ConvertOptions) (rows int64, err error) {
+	if err := dst.check(); err != nil {
+		return 0, err
+	}
 	if o.Dataset.isSet() || dst.stream == nil && isDataset(ctx, dst.path) {
 		rows, err = writeDataset(ctx, table, dst, o.Dataset, o.Write)
 	} else {
