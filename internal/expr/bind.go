@@ -44,6 +44,17 @@ func (e *Expr) BindPartly(schema *column.Schema) *Predicate {
 	return p
 }
 
+// UpTo returns the predicate that a leaf's value is the given one or comes before it, in ascending or descending order.
+func UpTo(schema *column.Schema, leaf *column.Field, value []byte, descending bool) *Predicate {
+	low, high := limit{}, limit{value: value}
+	if descending {
+		low, high = high, low
+	}
+	b := &binder{}
+	root := b.valueTest(leaf, newInterval(leaf.Type, low, high), false)
+	return &Predicate{Schema: schema, root: root, leaves: []int{leaf.First}, tests: b.tests}
+}
+
 type binder struct {
 	text   string
 	schema *column.Schema

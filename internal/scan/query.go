@@ -124,10 +124,14 @@ func (t *Table) walkSorted(ctx context.Context, w window, visit Visitor) error {
 		limit = w.skip + w.left
 	}
 	return w.through(func(visit Visitor) error {
-		rows := pull(ctx, func(ctx context.Context, visit Visitor) error {
-			return t.walkInOrder(ctx, wider, everything, nil, visit)
-		})
-		return column.Each(sorter.New(ctx, rows, wider.schema, keys, limit), func(b *column.Batch) error {
+		from := t
+		if len(wider.schema.Leaves) > len(keys) {
+			var err error
+			if from, err = t.contenders(ctx, limit); err != nil {
+				return err
+			}
+		}
+		return column.Each(from.sorted(ctx, wider, keys, limit), func(b *column.Batch) error {
 			return visit(Piece{Batch: t.output.narrow(b)})
 		})
 	}, visit)
