@@ -39,6 +39,10 @@ func KeepNear(budget int64) {
 			debug.SetMemoryLimit(max(floor, int64(live[0].Value.Uint64())*13/10))
 			runtime.AddCleanup(new([32]byte), afterCollection, struct{}{})
 		}
-		runtime.AddCleanup(new([32]byte), afterCollection, struct{}{})
+		// Only a job that reaches its first collection is long enough to gain from huge pages.
+		runtime.AddCleanup(new([32]byte), func(struct{}) {
+			growInHugePages(min(floor*2/3, 192<<20))
+			afterCollection(struct{}{})
+		}, struct{}{})
 	})
 }
