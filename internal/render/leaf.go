@@ -1,6 +1,10 @@
 package render
 
-import "github.com/inlay/inlay/internal/column"
+import (
+	"bytes"
+
+	"github.com/inlay/inlay/internal/column"
+)
 
 // leaf formats a leaf column. The entries of a dictionary that is used often enough to repay it
 // are formatted once, and kept.
@@ -85,6 +89,9 @@ func (l *leaf) spread(v *column.Vector, pieces []int32) []int32 {
 	if slotDef > 0 && len(pieces) == v.Len-countBetween(defs, 0, slotDef) {
 		return pieces
 	}
+	if slotDef == 0 && sparse*len(pieces) < v.Len {
+		return spreadFew(out, pieces, defs, present)
+	}
 	slots := 0
 	for len(defs) > 0 {
 		if len(defs) >= 8 && le.Uint64(defs) == uint64(present)*0x0101010101010101 {
@@ -105,6 +112,20 @@ func (l *leaf) spread(v *column.Vector, pieces []int32) []int32 {
 		defs, pieces = defs[n:], pieces[used:]
 	}
 	return out[:slots]
+}
+
+// With under one value in sparse slots, searching for each is quicker than visiting every slot.
+const sparse = 8
+
+func spreadFew(out, pieces []int32, defs []uint8, present uint8) []int32 {
+	const nullByte = 0xff
+	column.AppendLevel(column.Bytes(out)[:0], nullByte, 4*len(out))
+	slot := -1
+	for _, piece := range pieces {
+		slot += 1 + bytes.IndexByte(defs[slot+1:], present)
+		out[slot] = piece
+	}
+	return out
 }
 
 // countBetween counts the levels from low up to end.

@@ -140,6 +140,21 @@ func checkCells(t *testing.T, b *column.Batch, fields []*column.Field) {
 	}
 }
 
+func TestAFewValuesAmongNulls(t *testing.T) {
+	s := column.NewSchema([]*column.Field{column.Optional("n", column.Int64Type)})
+	b, want := column.NewBatch(s), []byte{}
+	for b.Rows = 0; b.Rows < 1500; b.Rows++ {
+		if b.Rows%50 < 2 || b.Rows == 1499 {
+			b.AddValue(s.Leaves[0], 0, stored(int64(b.Rows)))
+			want = strconv.AppendInt(want, int64(b.Rows), 10)
+		} else {
+			b.AddNull(s.Leaves[0], 0)
+		}
+		want = append(want, '\n')
+	}
+	sameLines(t, NewCSV(s, ",", 0).Append(nil, b), want)
+}
+
 func TestMapKeysBecomeStrings(t *testing.T) {
 	f, err := column.ParseField("m", "map<int64, map<list<int64>, int64>>")
 	if err != nil {
