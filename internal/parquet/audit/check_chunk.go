@@ -175,7 +175,10 @@ func (k *chunkCheck) countLevels(p *parquet.Page, page *tally) {
 
 func (k *chunkCheck) countValues(p *parquet.Page, page *tally) {
 	v, t := &k.vector, k.Leaf.Type
-	isFloat, isText := t.IsFloat(), t.IsText()
+	if !v.Coded() && k.bloom == nil && page.widenByNumbers(k.compare, t, &v.Values) {
+		return
+	}
+	isFloat, isText := t.IsFloat(), t.IsText() && (v.Coded() || t.Width() > 0 || !v.Values.ValidUTF8())
 	for i := range v.NumValues() {
 		if v.Coded() && k.seenIn[v.Index[i]] > k.dataPages {
 			continue

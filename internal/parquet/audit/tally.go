@@ -27,6 +27,37 @@ func (t *tally) widen(compare func(a, b []byte) int, value []byte) {
 	}
 }
 
+// widenByNumbers takes in all the values at once, if they are numbers that Go orders as Parquet does.
+func (t *tally) widenByNumbers(compare func(a, b []byte) int, typ column.Type, values *column.Values) (done bool) {
+	switch {
+	case values.Len() == 0 || typ.Unsigned:
+	case typ.Physical == column.Int32:
+		return widenByAll(t, compare, column.As[int32](values.Data))
+	case typ.Physical == column.Int64:
+		return widenByAll(t, compare, column.As[int64](values.Data))
+	case typ.Physical == column.Double:
+		return widenByAll(t, compare, column.As[float64](values.Data))
+	}
+	return false
+}
+
+func widenByAll[T int32 | int64 | float64](t *tally, compare func(a, b []byte) int, numbers []T) (done bool) {
+	low, high := numbers[0], numbers[0]
+	for _, x := range numbers {
+		switch {
+		case x < low:
+			low = x
+		case x > high:
+			high = x
+		case math.IsNaN(float64(x)):
+			return false
+		}
+	}
+	t.widen(compare, column.Bytes([]T{low}))
+	t.widen(compare, column.Bytes([]T{high}))
+	return true
+}
+
 func (t *tally) add(compare func(a, b []byte) int, page *tally) {
 	t.entries, t.rows, t.nulls, t.nans = t.entries+page.entries, t.rows+page.rows, t.nulls+page.nulls, t.nans+page.nans
 	if page.low != nil {
