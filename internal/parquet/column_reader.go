@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"context"
 	"errors"
 	"io"
 	"math"
@@ -9,6 +10,7 @@ import (
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/parquet/format"
+	"github.com/inlay/inlay/internal/work"
 )
 
 // MaxRowEntries is the most list or map entries that one row may have in one column.
@@ -35,6 +37,10 @@ type ColumnReader struct {
 	// refers to the dictionary, so its memory is borrowed, and no consumer keeps work on it.
 	expands  bool
 	borrowed [2][]byte // for data and offsets
+
+	// spread is set if all the rest of the chunk will be read, and its pages may be decompressed under that context.
+	spread context.Context
+	ahead  *work.Stream[plainPage]
 }
 
 // Reader starts at the chunk's first row, and reads nothing yet.
@@ -67,6 +73,9 @@ func (r *ColumnReader) UseOffsetIndex(index *format.OffsetIndex) {
 
 // Close gives the reader's memory back. Vectors that it filled stay valid.
 func (r *ColumnReader) Close() {
+	if r.ahead != nil {
+		r.ahead.Close()
+	}
 	r.pages.Close()
 	r.page.Close()
 	for _, buffer := range r.borrowed {
@@ -185,8 +194,16 @@ const entryOverhead = 4
 
 // nextPage loads the next data page that has entries, after passing pages of up to skip rows in all.
 func (r *ColumnReader) nextPage(skip int64) error {
+	if r.ahead != nil {
+		r.page.Close()
+		p, err := r.ahead.Next()
+		if err != nil {
+			return err
+		}
+		return r.startPage(&p.Page, p.data)
+	}
 	for {
-		p, err := r.pages.NextHeader()
+		p, err := r.nextHeader()
 		if err != nil {
 			return err
 		}
@@ -194,17 +211,30 @@ func (r *ColumnReader) nextPage(skip int64) error {
 			r.pages.ahead = headerGuess // Reading ahead would take in much of each page that is passed.
 		}
 		switch h := &p.Header; {
-		case h.Type == format.DictionaryPage && skip == 0 && r.page.Dict.ID == 0:
+		case h.IsData() && int64(h.NumValues) <= skip:
+			r.row, skip = r.row+int64(h.NumValues), skip-int64(h.NumValues)
+		case h.IsData():
+			return r.loadPage(p)
+		case skip == 0 && r.page.Dict.ID == 0:
 			if err := r.loadDictionary(p); err != nil {
 				return err
 			}
-		case h.Type == format.DictionaryPage && p.Offset != r.page.Chunk.start():
-			return r.page.Chunk.inPage(p.Offset, errors.New("a dictionary must be the first page of its column chunk"))
-		case !h.IsData():
-		case int64(h.NumValues) <= skip:
-			r.row, skip = r.row+int64(h.NumValues), skip-int64(h.NumValues)
-		default:
-			return r.loadPage(p)
+		}
+	}
+}
+
+// nextHeader returns the dictionary page at the chunk's start, or the next data page that has entries.
+func (r *ColumnReader) nextHeader() (*Page, error) {
+	for {
+		p, err := r.pages.NextHeader()
+		if err != nil {
+			return nil, err
+		}
+		switch c, h := &r.pages.chunk, &p.Header; {
+		case h.Type == format.DictionaryPage && p.Offset != c.start():
+			return nil, c.inPage(p.Offset, errors.New("a dictionary must be the first page of its column chunk"))
+		case h.Type == format.DictionaryPage || h.IsData() && h.NumValues > 0:
+			return p, nil
 		}
 	}
 }
@@ -230,16 +260,29 @@ func (r *ColumnReader) borrow(n int) []byte {
 }
 
 func (r *ColumnReader) loadPage(p *Page) error {
+	if err := r.pages.ReadBody(); err != nil {
+		return err
+	}
+	r.page.Close()
+	data, err := r.page.Chunk.decompress(p, getBuffer)
+	if r.pages.shrink(); err == nil {
+		err = r.startPage(p, data)
+	}
+	if err == nil && r.spread != nil {
+		r.startAhead(r.spread, len(data))
+	}
+	return err
+}
+
+// startPage takes over the pooled result of decompressing a page.
+func (r *ColumnReader) startPage(p *Page, data []byte) error {
 	h := &p.Header
-	if h.Encoding.IsDictionary() && r.page.Dict.ID == 0 {
+	if r.page.buffer = data; h.Encoding.IsDictionary() && r.page.Dict.ID == 0 {
 		d, err := r.page.Chunk.Dictionary()
 		if err != nil {
 			return err
 		}
 		r.UseDictionary(d)
-	}
-	if err := r.pages.ReadBody(); err != nil {
-		return err
 	}
 	switch size := int(h.UncompressedPageSize); {
 	case h.Encoding.IsDictionary():
@@ -250,8 +293,7 @@ func (r *ColumnReader) loadPage(p *Page) error {
 		r.entryBytes = max(size/int(h.NumValues), r.page.Chunk.Leaf.Type.Width())
 	}
 	r.entryBytes += entryOverhead
-	defer r.pages.shrink()
-	return r.page.Load(p)
+	return r.page.LoadDecompressed(p, data)
 }
 
 // seek moves to the wanted row.

@@ -145,8 +145,8 @@ func (r *PageReader) checkHeader() error {
 // ReadBody gives the page from NextHeader its Body, and checks its CRC.
 func (r *PageReader) ReadBody() error {
 	p := &r.page
-	if size := max(p.Header.CompressedPageSize, p.Header.UncompressedPageSize); size > MaxPageBytes {
-		return r.chunk.inPage(p.Offset, errs.Unsupportedf("its %d bytes pass the limit of 1 GiB for a page", size))
+	if err := r.checkSize(); err != nil {
+		return err
 	}
 	size := int(p.Header.CompressedPageSize)
 	data, err := r.bytesAt(p.Offset+int64(p.HeaderSize), size)
@@ -154,6 +154,13 @@ func (r *PageReader) ReadBody() error {
 		return err
 	}
 	return r.setBody(data[:size:size])
+}
+
+func (r *PageReader) checkSize() error {
+	if size := max(r.page.Header.CompressedPageSize, r.page.Header.UncompressedPageSize); size > MaxPageBytes {
+		return r.chunk.inPage(r.page.Offset, errs.Unsupportedf("its %d bytes pass the limit of 1 GiB for a page", size))
+	}
+	return nil
 }
 
 // ReadBodyTo is ReadBody with the caller's memory, which has the page's compressed size.

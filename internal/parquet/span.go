@@ -90,6 +90,7 @@ func (s Span) Reader(ctx context.Context) column.Reader {
 			return finish(0)
 		}}
 	}
+	d.spreadLargeColumns(ctx)
 	stream := work.NewStream(ctx, ahead, d.decode)
 	return &spanReader{decoder: d, next: stream.Next, stream: stream}
 }

@@ -78,6 +78,20 @@ func newSpanDecoder(s Span) *spanDecoder {
 	return d
 }
 
+// spreadLargeColumns keeps a column that is more than one thread's share from holding up the others.
+func (d *spanDecoder) spreadLargeColumns(ctx context.Context) {
+	size := func(i int) float64 { return float64(d.columns[i].page.Chunk.Meta.MetaData.TotalUncompressedSize) }
+	total := 0.0
+	for i := range d.columns {
+		total += size(i)
+	}
+	for i := range d.columns {
+		if d.Whole() && size(i)*float64(work.Threads(ctx)) > total {
+			d.columns[i].spread = ctx
+		}
+	}
+}
+
 // bytesPerRow estimates what a row of a chunk takes in a batch.
 func bytesPerRow(c Chunk) float64 {
 	const shortString = 12

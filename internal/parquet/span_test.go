@@ -91,6 +91,22 @@ func TestBatchesDependOnNoThreadCountAndShareADictionary(t *testing.T) {
 	}
 }
 
+func TestALargeColumnIsDecompressedAhead(t *testing.T) {
+	b := flatBatch(4000, func(row int) (int64, string) { return int64(row), strings.Repeat(fmt.Sprint(row, " "), 200) })
+	data := encode(t, b, write.Options{PageBytes: 128 << 10})
+	ctx := work.With(t.Context(), work.Env{Threads: 4})
+	f := must(open(data))
+	columntest.Equal(t, columntest.Collect(t, f.Span(0).Reader(ctx)), columntest.Rows(b))
+
+	pages := must(f.Chunk(0, 1).OffsetIndex()).PageLocations
+	late := pages[len(pages)-2]
+	data[late.Offset+int64(late.CompressedPageSize)-1]++
+	err := drain(must(open(data)).Span(0).Reader(ctx))
+	if want := fmt.Sprintf("page at offset %d: it fails its CRC check", late.Offset); err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want %q", err, want)
+	}
+}
+
 // The footer's averages say nothing of a stretch of huge values, or of one that a dictionary repeats.
 func TestHugeValuesShortenBatches(t *testing.T) {
 	const rows, huge = 30_000, 1 << 20
