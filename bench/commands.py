@@ -11,6 +11,7 @@ import math
 import os
 import sys
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -67,9 +68,9 @@ def commands(shape: str, data: Path, many: Path, out: Path) -> dict[str, Command
     }
 
 
-def measure(command: list[str], out: Path, runs: int) -> tuple[float, float] | None:
+def measure(command: list[str], out: Path, runs: int, wrapper: Sequence[str] = ()) -> tuple[float, float] | None:
     """Seconds and peak MB; None if the command fails."""
-    result = best([sys.executable, "-S", "-c", MEASURE, *command], Job([], {}, "", ""), out, runs)
+    result = best([*wrapper, sys.executable, "-S", "-c", MEASURE, *command], Job([], {}, "", ""), out, runs)
     return (result[0][0], result[0][1]) if result else None
 
 

@@ -68,35 +68,45 @@ def jobs(name: str, folder: Path, out: Path) -> dict[str, race.Job]:
     return {job: plan for job, plan in found.items() if job in (CASES[name].jobs or found)}
 
 
+def patience(seconds: float) -> list[str]:
+    """A command that stops a peer long after it has lost. Some take many minutes on 5,000 columns."""
+    return ["timeout", f"{3 + 6 * seconds:.1f}"]
+
+
 def measure(inlay: str, start: float, label: str, job: race.Job, out: Path, runs: int) -> Result:
     ours = race.best([sys.executable, "-S", "-c", race.MEASURE, inlay, *job.args], job, out, runs)
     if not ours or race.digest(job.got, job.ordered) != wanted(job.want, job.ordered):
         return Result(0, label, f"{'wrong rows' if ours else 'failed'} | | |")
     (seconds, rss), size = ours
     seconds = max(seconds - start, 0.001)
-    peers = race.time_peers(job, out, runs)
+    peers = race.time_peers(job, out, runs, patience(seconds))
+    if not peers:
+        return Result(math.inf, label, f"{seconds:.3f} | none finished | {rss:.0f} |")
     peer = min(peers, key=lambda name: peers[name][0])
     against = f"{size / peers['duckdb'][1]:.2f}" if job.sized and "duckdb" in peers else ""
     return Result(peers[peer][0] / seconds, label, f"{seconds:.3f} | {peer} {peers[peer][0]:.3f} | {rss:.0f} | {against}")
 
 
-def measure_command(args: argparse.Namespace, label: str, command: commands.Command, out: Path) -> Result | None:
-    """None if DuckDB cannot do it."""
+def measure_command(args: argparse.Namespace, label: str, command: commands.Command, out: Path) -> Result:
     ours = commands.measure([args.inlay, *command.args], out, args.runs)
     if not ours or not commands.right(command, out):
         return Result(0, label, f"{'wrong rows' if ours else 'failed'} | | |")
-    theirs = commands.measure([args.duckdb, "-csv", "-c", command.sql], out, args.runs)
-    return theirs and Result(theirs[0] / ours[0], label, f"{ours[0]:.3f} | duckdb {theirs[0]:.3f} | {ours[1]:.0f} |")
+    theirs = commands.measure([args.duckdb, "-csv", "-c", command.sql], out, args.runs, patience(ours[0]))
+    if not theirs:
+        return Result(math.inf, label, f"{ours[0]:.3f} | none finished | {ours[1]:.0f} |")
+    return Result(theirs[0] / ours[0], label, f"{ours[0]:.3f} | duckdb {theirs[0]:.3f} | {ours[1]:.0f} |")
 
 
 def measure_table(args: argparse.Namespace, start: float, name: str, rows: int, out: Path) -> Iterator[Result]:
     folder, chosen = args.data / f"{name}-{rows}", args.jobs.split(",")
+    for file in folder.rglob("*.*"):
+        file.read_bytes()  # Whoever runs first must not be the one to fill the page cache.
     for verb, job in jobs(name, folder, out).items():
         if verb in chosen:
             yield measure(args.inlay, start, f"{verb} | {name} | {rows:,}", job, out, args.runs)
     for verb, command in commands.commands(name, folder, folder / "small", out).items():
-        if verb in chosen and verb in (CASES[name].jobs or chosen) and (result := measure_command(args, f"{verb} | {name} | {rows:,}", command, out)):
-            yield result
+        if verb in chosen and verb in (CASES[name].jobs or chosen):
+            yield measure_command(args, f"{verb} | {name} | {rows:,}", command, out)
 
 
 def main() -> None:
