@@ -82,6 +82,9 @@ func (r *repair) survey(ctx context.Context) error {
 		return err
 	}
 	if len(parts) == 0 {
+		if _, err := parquet.Open(r.file); errors.As(err, new(*errs.Unsupported)) {
+			return err // It may be sound, as an encrypted file is.
+		}
 		return &errs.Data{Path: info.Path, Err: errors.New("nothing can be recovered: it holds no whole Parquet footer, and only a footer gives the columns and their types")}
 	}
 	var end int64
