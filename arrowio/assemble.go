@@ -232,11 +232,8 @@ func (a *assembler) plain(v *column.Vector, width int) (column.Values, error) {
 	if !v.Coded() {
 		return column.Values{Width: width, Data: v.Values.Data, Offsets: v.Values.Offsets}, nil
 	}
-	out, size := column.Values{Width: width}, width*len(v.Index)
+	out, size := column.Values{Width: width}, v.Dict.SizeOf(v.Index)
 	if width == 0 {
-		for _, i := range v.Index {
-			size += int(v.Dict.Offsets[i+1] - v.Dict.Offsets[i])
-		}
 		out.Offsets = column.As[uint32](a.bytes(4 * (len(v.Index) + 1)))[:0]
 	}
 	if size > math.MaxInt32 {

@@ -65,7 +65,7 @@ func (c *Cutter) spelledSize(b *Batch) (size int) {
 	return size
 }
 
-func (c *Cutter) codedSize(leaf int, v *Vector) (size int) {
+func (c *Cutter) codedSize(leaf int, v *Vector) int {
 	longest, known := c.longest[leaf].Get(v.Dict.ID)
 	if !known {
 		*longest = longestEntry{}
@@ -76,8 +76,5 @@ func (c *Cutter) codedSize(leaf int, v *Vector) (size int) {
 	if longest.size <= 128 {
 		return longest.size * len(v.Index)
 	}
-	for _, i := range v.Index {
-		size += int(v.Dict.Offsets[i+1] - v.Dict.Offsets[i])
-	}
-	return size
+	return v.Dict.SizeOf(v.Index)
 }

@@ -41,6 +41,15 @@ func Extend[T any](s []T, n int) (whole, added []T) {
 	return whole, whole[len(s):]
 }
 
+// Reserve makes room for n more bytes by doubling. append adds only a quarter to a long
+// slice, and so leaves four times its size behind as garbage.
+func Reserve(data []byte, n int) []byte {
+	if n > cap(data)-len(data) {
+		return slices.Grow(data, max(n, len(data)))
+	}
+	return data
+}
+
 // Len is the number of values.
 func (v *Values) Len() int {
 	if v.Width > 0 {
@@ -70,7 +79,7 @@ func (v *Values) Reset(width int) { v.Width, v.Data, v.Offsets = width, v.Data[:
 
 // Add appends one value.
 func (v *Values) Add(value []byte) {
-	v.Data = append(v.Data, value...)
+	v.Data = append(Reserve(v.Data, len(value)), value...)
 	v.EndValue()
 }
 
@@ -125,6 +134,9 @@ func (v *Values) extendOffsets(n int) (ends []uint32) {
 func (v *Values) Gather(src *Values, positions []int32) {
 	if v.Width == 0 {
 		ends, data, from := v.extendOffsets(len(positions)), v.Data, src.Data
+		if cap(data) == 0 {
+			data = slices.Grow(data, src.SizeOf(positions))
+		}
 		for i, p := range positions {
 			start, end, at := int(src.Offsets[p]), int(src.Offsets[p+1]), len(data)
 			// A short value is one move of a fixed width, with no call and no branch on its length.
@@ -132,7 +144,7 @@ func (v *Values) Gather(src *Values, positions []int32) {
 				*(*[16]byte)(data[at : at+16]) = [16]byte(from[start:])
 				data = data[:at+end-start]
 			} else {
-				data = append(data, from[start:end]...)
+				data = append(Reserve(data, end-start), from[start:end]...)
 			}
 			ends[i] = uint32(len(data))
 		}
@@ -153,6 +165,17 @@ func (v *Values) Gather(src *Values, positions []int32) {
 			copy(out[i*v.Width:], src.At(int(p)))
 		}
 	}
+}
+
+// SizeOf is the bytes of the values at the given positions, without offsets.
+func (v *Values) SizeOf(positions []int32) (size int) {
+	if v.Width > 0 {
+		return v.Width * len(positions)
+	}
+	for _, p := range positions {
+		size += int(v.Offsets[p+1] - v.Offsets[p])
+	}
+	return size
 }
 
 func gather[T any](dst, src []T, positions []int32) {

@@ -46,6 +46,17 @@ func (v *Vector) Value(i int) []byte {
 // Size is the bytes that the vector holds, without its dictionary.
 func (v *Vector) Size() int { return len(v.Def) + len(v.Rep) + v.Values.Size() + 4*len(v.Index) }
 
+// PlainSize is what Values.Size would be without the dictionary.
+func (v *Vector) PlainSize() int {
+	switch {
+	case !v.Coded():
+		return v.Values.Size()
+	case v.Dict.Width > 0:
+		return v.Dict.SizeOf(v.Index)
+	}
+	return v.Dict.SizeOf(v.Index) + 4*len(v.Index)
+}
+
 // Plain returns the values one after another, expanding a dictionary into scratch.
 func (v *Vector) Plain(scratch *Values) *Values {
 	if !v.Coded() {

@@ -57,6 +57,7 @@ func (d *dictionary) home(key uint64) uint64 { return key * hashFactor >> (d.shi
 
 func (d *dictionary) resize(size int) {
 	d.slots, d.shift = make([]slot, size), uint(64-bits.TrailingZeros(uint(size)))
+	clear(d.slots) // A fresh page that is read before it is written faults twice.
 	for _, s := range d.order {
 		d.place(s)
 	}

@@ -153,6 +153,7 @@ func (d *decoder) texts(c cells, v *column.Values, row, end int) int {
 	n, data := 0, v.Data
 	for ; n < len(out); n++ {
 		from, size := c.span(row + n)
+		data = column.Reserve(data, size)
 		switch first := c.at(from); {
 		case size == 0 || first == ' ' && d.spaced || d.nullSizes>>(size&63)&1 != 0:
 			v.Data, v.Offsets = data, offsets[:len(v.Offsets)+n]

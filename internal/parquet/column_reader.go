@@ -179,7 +179,7 @@ func (r *ColumnReader) readEntries(n int, exact bool, v *column.Vector) (size in
 	case !v.Coded():
 		size = n + v.Values.Size() - values
 	case exact:
-		size = entryOverhead*n + expandedSize(&v.Dict, v.Index[indices:])
+		size = entryOverhead*n + v.Dict.SizeOf(v.Index[indices:])
 	default:
 		size = n * r.entryBytes
 	}

@@ -226,18 +226,7 @@ func (d *PageDecoder) readValues(n int, v *column.Vector) error {
 }
 
 func canGather(dst *column.Values, dict *column.Dictionary, indices []int32) bool {
-	return len(dst.Data)+expandedSize(dict, indices) <= encoding.MaxBytes
-}
-
-// expandedSize is the bytes of the entries that indices stand for.
-func expandedSize(dict *column.Dictionary, indices []int32) (size int) {
-	if dict.Width > 0 {
-		return dict.Width * len(indices)
-	}
-	for _, i := range indices {
-		size += int(dict.Offsets[i+1] - dict.Offsets[i])
-	}
-	return size
+	return len(dst.Data)+dict.SizeOf(indices) <= encoding.MaxBytes
 }
 
 // measure finds how many of the next entries, at most limit, come before the start of one row more than

@@ -62,17 +62,10 @@ func (c *coder) extendRemap(dict *column.Dictionary) bool {
 
 // size is the bytes that v takes once it is recoded.
 func (c *coder) size(v *column.Vector) int {
-	size := v.Size()
-	switch {
-	case c.active() || !v.Coded():
-	case v.Dict.Width > 0:
-		size += len(v.Index) * (v.Dict.Width - 4)
-	default:
-		for _, i := range v.Index {
-			size += int(v.Dict.Offsets[i+1] - v.Dict.Offsets[i])
-		}
+	if c.active() || !v.Coded() {
+		return v.Size()
 	}
-	return size
+	return len(v.Def) + len(v.Rep) + v.PlainSize()
 }
 
 // recode returns a vector that was learnt, in this dictionary or in none. It is valid until the next call.

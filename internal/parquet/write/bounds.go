@@ -204,12 +204,6 @@ func keepMarked(entries *column.Values, used []uint8) column.Values {
 
 // gatherValues is Values.Gather on pooled memory.
 func gatherValues(dst, src *column.Values, positions []int32) {
-	size := len(positions) * src.Width
-	if src.Width == 0 {
-		for _, p := range positions {
-			size += int(src.Offsets[p+1] - src.Offsets[p])
-		}
-	}
-	reserveValues(dst, len(positions), size)
+	reserveValues(dst, len(positions), src.SizeOf(positions))
 	dst.Gather(src, positions)
 }
