@@ -60,6 +60,9 @@ func Compact(ctx context.Context, dir string, options CompactOptions) (result Co
 	if err != nil {
 		return result, err
 	}
+	if err := refuseUnfinished(c.root); err != nil {
+		return result, err
+	}
 	var small, large []*compactedDir
 	c.root.visit(true, func(n *node) {
 		d := &compactedDir{node: n, count: len(n.files())}
@@ -222,6 +225,9 @@ func (c *compactor) join(ctx context.Context, dir string, g Group) error {
 		return err
 	}
 	defer out.Abort()
+	if err := storage.Inherit(out, g.Inputs); err != nil {
+		return err
+	}
 	records := map[string]string{replacesRecord: encodeReplaced(g.Inputs)}
 	if g.keys != "" {
 		records[keysRecord] = g.keys

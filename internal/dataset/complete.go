@@ -7,7 +7,9 @@ import (
 	"io/fs"
 	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/storage"
 )
 
@@ -30,6 +32,17 @@ func CheckNew(ctx context.Context, dir string) error {
 
 // doneDir holds the marks of a job.
 func doneDir(job string) string { return "_inlay-done-" + job }
+
+// refuseUnfinished fails while a plan's tasks may run again, which would bring back the files that were joined.
+func refuseUnfinished(root *node) error {
+	has := func(prefix string) bool {
+		return slices.ContainsFunc(root.entries, func(e storage.Info) bool { return strings.HasPrefix(storage.Base(e.Path), prefix) })
+	}
+	if has(doneDir("")) && !has(successMarker) {
+		return errs.Usagef("a plan is still writing %s; end it with `inlay task PLAN finish` first", root.Path)
+	}
+	return nil
+}
 
 // MarkDone leaves an empty file to say that a task has published all its rows.
 func MarkDone(ctx context.Context, dir, job string, task int) error {

@@ -257,7 +257,7 @@ func (l *lister) openRoot(ctx context.Context, dir string) (*node, error) {
 	}
 	root.Dir = true
 	_, root.keys = above(dir)
-	if err := refuseTableAbove(ctx, dir); err != nil {
+	if err := refuseTableAbove(ctx, dir, false); err != nil {
 		return nil, err
 	}
 	if err := l.list(ctx, root); err != nil && (len(root.entries) > 0 || !errors.Is(err, fs.ErrNotExist)) {

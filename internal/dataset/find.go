@@ -134,7 +134,7 @@ func resolve(ctx context.Context, source string) (*node, error) {
 	}
 	if err == nil && n.Dir {
 		_, n.keys = above(n.Path)
-		err = refuseTableAbove(ctx, n.Path)
+		err = refuseTableAbove(ctx, n.Path, false)
 	}
 	return n, err
 }

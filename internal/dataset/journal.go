@@ -200,6 +200,9 @@ func hasMarker(ctx context.Context, dir string) bool {
 // that was killed, because a change to one of its files would bring replaced rows back.
 func Edit(ctx context.Context, path string) (storage.Editor, error) {
 	dir := storage.Dir(resolved(path))
+	if err := refuseTableAbove(ctx, dir, true); err != nil {
+		return nil, err
+	}
 	for {
 		editor, err := storage.Edit(ctx, path)
 		if err != nil {

@@ -106,10 +106,11 @@ func OuterKeys(dir string) []Key {
 }
 
 // refuseTableAbove fails if a directory is a partition of a managed table, or its data folder.
-func refuseTableAbove(ctx context.Context, dir string) error {
+// With itself, so does one that holds a log, which a listing of it would show otherwise.
+func refuseTableAbove(ctx context.Context, dir string, itself bool) error {
 	root, keys := above(dir)
 	var logs []string
-	if len(keys) > 0 {
+	if len(keys) > 0 || itself {
 		logs = []string{storage.Join(root, "_delta_log"), storage.Join(root, "_spark_metadata"), storage.Join(root, ".hoodie")}
 	}
 	if parent, name := storage.Split(root); name == "data" {

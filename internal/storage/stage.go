@@ -185,6 +185,29 @@ func (s *localStage) Create(name string, overwrite bool) (Output, error) {
 	return &stagedOutput{fileWriter: fileWriter{disk: s.disk, file: f, path: path}, stage: s, name: name, staged: staged}, nil
 }
 
+// Inherit gives a staged local output the owner of the first of the files that it replaces,
+// and only the rights that all of them give.
+func Inherit(out Output, replaced []Info) error {
+	staged, isLocal := out.(*stagedOutput)
+	if !isLocal {
+		return nil
+	}
+	mode := fs.ModePerm
+	for i, file := range replaced {
+		old, err := os.Stat(file.Path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%s: %w", file.Path, ErrChanged)
+		} else if err != nil {
+			return failure("open", file.Path, err)
+		}
+		if mode &= old.Mode(); i == 0 {
+			copyOwner(staged.file, old)
+		}
+	}
+	_ = staged.file.Chmod(mode) // Some file systems have no modes.
+	return nil
+}
+
 type stagedOutput struct {
 	fileWriter
 	stage  *localStage
