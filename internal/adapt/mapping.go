@@ -26,7 +26,7 @@ type Mapping struct {
 	From, To *column.Schema
 	leaves   []leafMapping
 	needs    []int
-	identity bool
+	identity bool // every leaf is unchanged and in its place, though names may differ
 }
 
 // leafMapping makes one target leaf.
@@ -95,9 +95,6 @@ func (m *Mapping) Constant(leaf int) (value []byte, ok bool) {
 	}
 	return value, f != nil
 }
-
-// Identity reports whether every leaf is unchanged and in its place. Names may differ.
-func (m *Mapping) Identity() bool { return m.identity }
 
 type builder struct {
 	*Mapping

@@ -12,7 +12,7 @@ func TestCodesStayText(t *testing.T) {
 	for _, e := range []example{
 		oneColumn("0042|0917", "string", "same", ""),
 		oneColumn("1|2|3|0042", "string", "same", `"0042" on line 5`),
-		oneColumn("1|007", "int32", "1|7", "zeros in front").with(textin.Options{Types: fieldsFrom(t, "v int32")}),
+		oneColumn("1|007", "int32", "1|7", "lose their zeros").with(textin.Options{Types: fieldsFrom(t, "v int32")}),
 		oneColumn("0|0.5|-0.25", "double", "0.0|0.5|-0.25", ""),
 		oneColumn("+4930123456|+14155550100", "string", "same", "may be codes"),
 		oneColumn("+5|-3", "int64", "5|-3", ""),
@@ -45,6 +45,7 @@ func TestNumbersKeepEveryDigit(t *testing.T) {
 		oneColumn("0.1|2.5e-7|1E+3|NaN|-inf|0.30000000000000004", "double", "0.1|2.5e-7|1000.0|NaN|-inf|0.30000000000000004", ""),
 		oneColumn("0.125|12345678901234567.89", "decimal(38,3)", "0.125|12345678901234567.890", "decimals"),
 		oneColumn(" 1|2 |−3", "int64", "1|2|-3", ""),
+		{text: "v\n−17.25\n", types: "v double", rows: "-17.25", options: textin.Options{Schema: column.NewSchema(fieldsFrom(t, "v double"))}},
 		oneColumn("123456789012345678.91", "decimal(22,2)", "same", "").with(textin.Options{Types: fieldsFrom(t, "v decimal(22,2)")}),
 		oneColumn("3.3333333333333333333333", "double", "3.3333333333333335", "").with(textin.Options{Types: fieldsFrom(t, "V double")}),
 		{text: "v\n1\n123456789012345678.91\n", says: `line 3, column "v": cannot read "123456789012345678.91" as decimal(19,2): it is out of range`,

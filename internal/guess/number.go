@@ -9,6 +9,8 @@ import (
 	"github.com/inlay/inlay/internal/parse"
 )
 
+const typesetMinus = "−"
+
 // respell returns a number as package parse reads it: with a point, a plain minus and no
 // separators of thousands, which it reports. It may use buffer, and returns nil for text
 // that is no number with this decimal mark.
@@ -17,8 +19,8 @@ func respell(buffer, text []byte, point byte) (plain []byte, groups marks) {
 	switch {
 	case len(rest) > 0 && (rest[0] == '-' || rest[0] == '+'):
 		out, rest = append(out, rest[0]), rest[1:]
-	case bytes.HasPrefix(rest, []byte("−")):
-		out, rest = append(out, '-'), rest[len("−"):]
+	case bytes.HasPrefix(rest, []byte(typesetMinus)):
+		out, rest = append(out, '-'), rest[len(typesetMinus):]
 	}
 	sign, lead := len(out), countDigits(rest)
 	out, rest = append(out, rest[:lead]...), rest[lead:]

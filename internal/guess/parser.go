@@ -1,6 +1,7 @@
 package guess
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 
@@ -85,6 +86,9 @@ func (p *Parser) appendNumber(dst, text []byte) ([]byte, error) {
 		if plain, _ = respell(p.buffer[:0], text, point); plain != nil {
 			p.buffer = plain
 		}
+	} else if digits, found := bytes.CutPrefix(text, []byte(typesetMinus)); found {
+		p.buffer = append(append(p.buffer[:0], '-'), digits...)
+		plain = p.buffer
 	}
 	dst, err := p.exact(dst, plain)
 	if err == nil {

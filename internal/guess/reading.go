@@ -42,7 +42,6 @@ const (
 	versions       Remark = "kept as text, since 1.1 and 1.10 are different versions; --type COLUMN=double reads them as numbers"
 	exactDecimals  Remark = "read as decimals, since a double would lose digits; --type COLUMN=double rounds them"
 	tooManyDigits  Remark = "kept as text, since no number type holds every digit; --type COLUMN=double rounds them"
-	droppedZeros   Remark = "read as numbers, so the zeros in front of values such as 007 are dropped; only a string column keeps them"
 	daysFirst      Remark = "dates are read with the day first; --date-format sets another order"
 	monthsFirst    Remark = "dates are read with the month first; --date-format sets another order"
 	twoWayDates    Remark = "kept as text, since dates such as 03/04/2024 may have the day or the month first; choose with --date-format %d/%m/%Y or %m/%d/%Y"
@@ -190,14 +189,6 @@ func namesVersion(name string) bool {
 
 // Fit returns the reading of a column whose type is fixed. Its first cells can only prove a style.
 func (r *Rules) Fit(t *Tally, fixed column.Type) (Reading, []Remark) {
-	reading, remarks := r.fitStyle(t, fixed)
-	if isNumeric(fixed) && t.seen&sawPadded != 0 {
-		remarks = append(remarks, droppedZeros)
-	}
-	return reading, remarks
-}
-
-func (r *Rules) fitStyle(t *Tally, fixed column.Type) (Reading, []Remark) {
 	guessed, _ := r.Decide(t, "")
 	switch {
 	case isMoment(fixed) && t.out&asDate == asMonthFirst:

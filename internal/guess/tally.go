@@ -50,7 +50,6 @@ const (
 	sawShortYear  // the same, with two digits for the year
 	sawOneDecimal // 3.9
 	sawTenth      // 3.10
-	sawPadded     // 007, which ruled out numbers
 )
 
 // Tally is what the cells of a column have shown. The zero value has seen none.
@@ -136,9 +135,7 @@ func (t *Tally) addNumber(text []byte) {
 		plain, groups := respell(buffer[:0], text, point)
 		n, ok := parse.ParseNumber(plain)
 		if !ok || n.Form&parse.Padded != 0 {
-			if t.out |= asPoint << i; ok {
-				t.seen |= sawPadded
-			}
+			t.out |= asPoint << i
 			continue
 		}
 		t.numbers[i].Add(n, plain)

@@ -16,17 +16,6 @@ var ExactPowers = [...]float64{
 	1e19, 1e20, 1e21, 1e22,
 }
 
-// Float reads the double nearest to a number, NaN or an infinity. A finite number that is
-// too large for a double is refused.
-func Float(text []byte) (float64, bool) {
-	n, ok := ParseNumber(text)
-	if !ok {
-		return 0, false
-	}
-	value, _ := n.Float(text)
-	return value, !math.IsInf(value, 0) || n.Form&Infinite != 0
-}
-
 // Float returns the double nearest to the number, which was read from text, and whether
 // it is faithful: less than one unit of the last written digit away.
 func (n Number) Float(text []byte) (value float64, faithful bool) {

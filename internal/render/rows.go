@@ -105,26 +105,19 @@ func stripRows(columns []column.Vector, rows int) int {
 // TextCells yields each row's number and the plain text of its cell, which is nil only for NULL
 // and is valid until the next one. A struct, list or map is its JSON. f is a field of the
 // batch's schema, at the top or within structs.
-func TextCells(b *column.Batch, f *column.Field) iter.Seq2[int, []byte] { return cells(b, f, style{}) }
-
-// JSONCells is TextCells in JSON, where NULL is null. A map is an object with its keys as text.
-func JSONCells(b *column.Batch, f *column.Field) iter.Seq2[int, []byte] {
-	return cells(b, f, style{json: true})
-}
-
-func cells(b *column.Batch, f *column.Field, s style) iter.Seq2[int, []byte] {
+func TextCells(b *column.Batch, f *column.Field) iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
 		var (
 			cut   strips
 			whole joined
 			row   int
 		)
-		n := (&planner{budget: column.BatchBytes, firstLeaf: f.First}).plan(f, s, frame{}, 0)
+		n := (&planner{budget: column.BatchBytes, firstLeaf: f.First}).plan(f, style{}, frame{}, 0)
 		for strip := range cut.of(b, f.First, f.End) {
 			whole.load(n, strip, "")
 			for i := range int32(whole.count()) {
 				cell := whole.piece(i)
-				if cell = cell[:len(cell):len(cell)]; !s.json && whole.runs[0].index[i] < 0 {
+				if cell = cell[:len(cell):len(cell)]; whole.runs[0].index[i] < 0 {
 					cell = nil
 				}
 				if !yield(row, cell) {

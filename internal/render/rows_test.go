@@ -124,15 +124,8 @@ func checkCells(t *testing.T, b *column.Batch, fields []*column.Field) {
 			}
 			rows++
 		}
-		c.Reset(b)
-		for row, got := range JSONCells(b, f) {
-			if want := walk(nil, &c, f); !bytes.Equal(got, want) {
-				t.Fatalf("%s, row %d: JSON %s, want %s", f.Path(), row, got, want)
-			}
-			rows++
-		}
-		if rows != 2*b.Rows {
-			t.Fatalf("%s: %d cells for twice %d rows", f.Path(), rows, b.Rows)
+		if rows != b.Rows {
+			t.Fatalf("%s: %d cells for %d rows", f.Path(), rows, b.Rows)
 		}
 		if f.Kind == column.Struct {
 			checkCells(t, b, f.Children)

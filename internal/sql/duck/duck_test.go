@@ -29,8 +29,11 @@ func cells(ctx context.Context, config Config, query string) (schema *column.Sch
 		return column.Each(reader, func(b *column.Batch) error {
 			defer b.Release()
 			for i, f := range b.Schema.Fields {
-				for _, cell := range render.JSONCells(b, f) {
-					columns[i] = append(columns[i], string(cell))
+				alone := column.NewSchema([]*column.Field{f})
+				view := &column.Batch{Schema: alone, Rows: b.Rows, Columns: b.Columns[f.First:f.End]}
+				key := "{" + string(render.AppendQuoted(nil, []byte(f.Name))) + ":"
+				for line := range strings.Lines(string(render.NewJSON(alone, "", "\n", 0).Append(nil, view))) {
+					columns[i] = append(columns[i], line[len(key):len(line)-len("}\n")])
 				}
 			}
 			return nil
