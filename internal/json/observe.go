@@ -79,8 +79,11 @@ func (o *observer) meaning(i int, t *token) int {
 
 // record reads a row.
 func (o *observer) record(s *shape, i int) int {
-	if o.data[i] != '{' {
-		return o.expected(i, "an object for each row")
+	switch {
+	case i >= o.end():
+		return o.expected(i, "an object")
+	case o.data[i] != '{': // It may well be valid JSON.
+		return o.fail(i, fmt.Errorf("expected an object for each row, found %q", o.excerpt(i)))
 	}
 	return o.value(s, i, 0)
 }

@@ -55,8 +55,12 @@ func (s *scanner) expected(at int, what string) int {
 	if at >= s.end() {
 		return s.fail(at, fmt.Errorf("invalid JSON: the text ends where %s should be", what))
 	}
+	return s.fail(at, fmt.Errorf("invalid JSON: expected %s, found %q", what, s.excerpt(at)))
+}
+
+func (s *scanner) excerpt(at int) string {
 	found, _, _ := bytes.Cut(s.data[at:min(at+100, s.end())], []byte("\n"))
-	return s.fail(at, fmt.Errorf("invalid JSON: expected %s, found %q", what, parse.Excerpt(bytes.TrimSuffix(found, []byte("\r")))))
+	return parse.Excerpt(bytes.TrimSuffix(found, []byte("\r")))
 }
 
 func isSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t') }

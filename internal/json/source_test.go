@@ -211,6 +211,7 @@ func FuzzRead(f *testing.F) {
 	for line := range brokenLines {
 		f.Add(line)
 	}
+	f.Add(`{"":[{"":[10]},""]}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		_, lenientErr := read(text, lenient(), 30)
 		err := sameInAnyBlocks(t, text, textin.Options{})
