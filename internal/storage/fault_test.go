@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -96,7 +97,7 @@ func TestCrashLosesOnlyWhatWasNotSynced(t *testing.T) {
 
 func TestWritesAndCopiesOfAnySizeKeepTheirOrder(t *testing.T) {
 	dir := t.TempDir()
-	data := make([]byte, 9<<20)
+	data := make([]byte, 21<<20) // more than the largest ring of blocks
 	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
 	check(t, os.WriteFile(filepath.Join(dir, "src"), data, 0o644))
 	onDisk, err := storage.Open(t.Context(), filepath.Join(dir, "src"))
@@ -146,4 +147,19 @@ func TestLargeOutputReportsEveryFailure(t *testing.T) {
 		}
 		wantContents(t, dir, "")
 	}
+}
+
+// The system reports a failed sync once, so the final one would succeed.
+func TestAFailedEarlySyncFailsTheOutput(t *testing.T) {
+	var synced atomic.Bool
+	dir, ctx := t.TempDir(), storage.WithHook(t.Context(), func(call storage.Call, run func(int64) (int64, error)) (int64, error) {
+		if call.Op == storage.OpSync && !synced.Swap(true) {
+			return 0, syscall.EIO
+		}
+		return run(call.Length)
+	})
+	if err := put(ctx, filepath.Join(dir, "a"), strings.Repeat("x", 7<<20), false); !errors.Is(err, syscall.EIO) {
+		t.Fatalf("got %v", err)
+	}
+	wantContents(t, dir, "")
 }
