@@ -22,7 +22,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import race
 from shapes import SHAPES
-from width_shapes import CASES, Case
+from width_shapes import CASES
 
 SIZES = {"small": lambda rows: 1000, "usual": lambda rows: rows, "large": lambda rows: 10 * rows}
 MOST_SMALL_CHUNKS = 100_000
@@ -30,17 +30,22 @@ MOST_SMALL_CHUNKS = 100_000
 wanted = functools.cache(race.digest)
 
 
-@dataclass(order=True)
+@dataclass
 class Result:
-    ratio: float
-    label: str
-    cells: str
+    ratio: float  # 0 if inlay failed or was wrong, and infinite if no peer finished
+    detail: str
 
 
-def prepare(case: Case, rows: int, folder: Path) -> None:
+Results = dict[tuple[str, str], dict[str, float]]  # the ratios of a job on a table, by size
+
+
+def prepare(name: str, size: str, root: Path) -> Path:
     """Write the files that race.jobs expects."""
+    case = CASES[name]
+    rows = SIZES[size](case.rows)
+    folder = root / f"{name}-{rows}"
     if (folder / "done").exists():
-        return
+        return folder
     (folder / "small").mkdir(parents=True, exist_ok=True)
     table = case.table(rows)
     case.write(table, folder / "t.parquet")
@@ -55,6 +60,7 @@ def prepare(case: Case, rows: int, folder: Path) -> None:
         for i in range(min(1000, MOST_SMALL_CHUNKS // table.num_columns)):
             pq.write_table(table.slice(i * step, step), folder / "small" / f"{i:04}.parquet")
     (folder / "done").touch()
+    return folder
 
 
 def jobs(name: str, folder: Path, out: Path) -> dict[str, race.Job]:
@@ -73,40 +79,51 @@ def patience(seconds: float) -> list[str]:
     return ["timeout", f"{3 + 6 * seconds:.1f}"]
 
 
-def measure(inlay: str, start: float, label: str, job: race.Job, out: Path, runs: int) -> Result:
+def measure(inlay: str, start: float, job: race.Job, out: Path, runs: int) -> Result:
     ours = race.best([sys.executable, "-S", "-c", race.MEASURE, inlay, *job.args], job, out, runs)
     if not ours or race.digest(job.got, job.ordered) != wanted(job.want, job.ordered):
-        return Result(0, label, f"{'wrong rows' if ours else 'failed'} | | |")
+        return Result(0, "wrong rows" if ours else "failed")
     (seconds, rss), size = ours
     seconds = max(seconds - start, 0.001)
     peers = race.time_peers(job, out, runs, patience(seconds))
-    if not peers:
-        return Result(math.inf, label, f"{seconds:.3f} | none finished | {rss:.0f} |")
-    peer = min(peers, key=lambda name: peers[name][0])
-    against = f"{size / peers['duckdb'][1]:.2f}" if job.sized and "duckdb" in peers else ""
-    return Result(peers[peer][0] / seconds, label, f"{seconds:.3f} | {peer} {peers[peer][0]:.3f} | {rss:.0f} | {against}")
+    result = against(seconds, rss, {name: taken for name, (taken, _) in peers.items()})
+    if job.sized and "duckdb" in peers:
+        result.detail += f" | {size / peers['duckdb'][1]:.2f} of DuckDB's size"
+    return result
 
 
-def measure_command(args: argparse.Namespace, label: str, command: commands.Command, out: Path) -> Result:
+def measure_command(args: argparse.Namespace, command: commands.Command, out: Path) -> Result:
     ours = commands.measure([args.inlay, *command.args], out, args.runs)
     if not ours or not commands.right(command, out):
-        return Result(0, label, f"{'wrong rows' if ours else 'failed'} | | |")
+        return Result(0, "wrong rows" if ours else "failed")
     theirs = commands.measure([args.duckdb, "-csv", "-c", command.sql], out, args.runs, patience(ours[0]))
-    if not theirs:
-        return Result(math.inf, label, f"{ours[0]:.3f} | none finished | {ours[1]:.0f} |")
-    return Result(theirs[0] / ours[0], label, f"{ours[0]:.3f} | duckdb {theirs[0]:.3f} | {ours[1]:.0f} |")
+    return against(*ours, {"duckdb": theirs[0]} if theirs else {})
 
 
-def measure_table(args: argparse.Namespace, start: float, name: str, rows: int, out: Path) -> Iterator[Result]:
-    folder, chosen = args.data / f"{name}-{rows}", args.jobs.split(",")
+def against(seconds: float, rss: float, peers: dict[str, float]) -> Result:
+    fastest, peer = min(((taken, name) for name, taken in peers.items()), default=(math.inf, "no peer"))
+    return Result(fastest / seconds, f"inlay {seconds:.3f} s, {rss:.0f} MB RSS | {peer} {fastest:.3f} s")
+
+
+def measure_table(args: argparse.Namespace, start: float, name: str, folder: Path, out: Path) -> Iterator[tuple[str, Result]]:
+    chosen = args.jobs.split(",")
     for file in folder.rglob("*.*"):
         file.read_bytes()  # Whoever runs first must not be the one to fill the page cache.
     for verb, job in jobs(name, folder, out).items():
         if verb in chosen:
-            yield measure(args.inlay, start, f"{verb} | {name} | {rows:,}", job, out, args.runs)
+            yield verb, measure(args.inlay, start, job, out, args.runs)
     for verb, command in commands.commands(name, folder, folder / "small", out).items():
         if verb in chosen and verb in (CASES[name].jobs or chosen):
-            yield measure_command(args, f"{verb} | {name} | {rows:,}", command, out)
+            yield verb, measure_command(args, command, out)
+
+
+def print_ranked(results: Results) -> None:
+    def cell(ratio: float | None) -> str:
+        return "" if ratio is None else "over 6" if math.isinf(ratio) else f"{ratio:.1f}"
+
+    print(f"| Job | Table | {' | '.join(SIZES)} |\n|---|---|{'--:|' * len(SIZES)}")
+    for (verb, name), ratios in sorted(results.items(), key=lambda item: min(item[1].values())):
+        print(f"| {verb} | {name} | {' | '.join(cell(ratios.get(size)) for size in SIZES)} |")
 
 
 def main() -> None:
@@ -120,19 +137,16 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=Path(tempfile.gettempdir()) / "inlay-width")
     args = parser.parse_args()
     names = [name for name in CASES if any(fnmatch.fnmatch(name, pattern) for pattern in args.cases.split(","))]
-    tables = [(name, SIZES[size](CASES[name].rows)) for size in args.sizes.split(",") for name in names]
-    for name, rows in tables:
-        prepare(CASES[name], rows, args.data / f"{name}-{rows}")
-    start, results = min(race.start_up(args.inlay), race.MAX_START_S), []
+    tables = [(name, size, prepare(name, size, args.data)) for size in args.sizes.split(",") for name in names]
+    start = min(race.start_up(args.inlay), race.MAX_START_S)
+    results: Results = {}
     with tempfile.TemporaryDirectory() as scratch:
-        for name, rows in tables:
-            for result in measure_table(args, start, name, rows, Path(scratch)):
-                results.append(result)
-                print(f"{result.ratio:5.2f}x {result.label} | {result.cells}", file=sys.stderr)
-    print("| Ratio | Job | Table | Rows | inlay, s | Fastest peer, s | Peak MB | Size of DuckDB's |\n|--:|---|---|--:|--:|---|--:|--:|")
-    for result in sorted(results):
-        print(f"| {result.ratio:.1f} | {result.label} | {result.cells} |")
-    sys.exit(any(result.ratio < 1 for result in results))
+        for name, size, folder in tables:
+            for verb, result in measure_table(args, start, name, folder, Path(scratch)):
+                results.setdefault((verb, name), {})[size] = result.ratio
+                print(f"{result.ratio:5.2f}x {verb} {name} {size} | {result.detail}", file=sys.stderr)
+    print_ranked(results)
+    sys.exit(any(min(ratios.values()) < 1 for ratios in results.values()))
 
 
 if __name__ == "__main__":
