@@ -19,7 +19,7 @@ func partPaths(result *SplitResult) (paths []string) {
 }
 
 func TestSplitThenMergeGivesTheSameRows(t *testing.T) {
-	for seed := range uint64(40) {
+	for seed := range columntest.Rounds(uint64(40)) {
 		rng := rand.New(rand.NewPCG(seed, 7))
 		batch := columntest.RandomBatch(rng, columntest.RandomSchema(rng, 2), 1+rng.IntN(600))
 		want := columntest.Rows(batch)

@@ -61,7 +61,7 @@ func writable() []column.Type {
 }
 
 func TestRandomTablesComeBack(t *testing.T) {
-	for seed := range uint64(200) {
+	for seed := range columntest.Rounds(uint64(200)) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		s := columntest.RandomSchema(rng, int(seed%4), writable()...)
 		var batches []*column.Batch

@@ -114,7 +114,7 @@ func TestALiveInputHasTheNamedColumnsThatItsFirstRowsLack(t *testing.T) {
 }
 
 func TestRandomTablesComeBack(t *testing.T) {
-	for seed := range uint64(120) {
+	for seed := range columntest.Rounds(uint64(120)) {
 		rng := rand.New(rand.NewPCG(seed, 7))
 		s := columntest.RandomSchema(rng, int(seed%4))
 		b := columntest.RandomBatch(rng, s, rng.IntN(300))

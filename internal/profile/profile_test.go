@@ -110,7 +110,7 @@ func checkLeaf(t *testing.T, s Summary, values [][]byte) {
 }
 
 func TestAgainstRecords(t *testing.T) {
-	for seed := range uint64(80) {
+	for seed := range columntest.Rounds(uint64(80)) {
 		rng := rand.New(rand.NewPCG(seed, 7))
 		schema := columntest.RandomSchema(rng, 2)
 		nulls, values := map[*column.Field]int64{}, map[*column.Field][][]byte{}

@@ -90,7 +90,7 @@ func TestRandomStructsComeBack(t *testing.T) {
 }
 
 func TestRandomTablesComeBackThroughVectors(t *testing.T) {
-	for seed := range uint64(200) {
+	for seed := range columntest.Rounds(uint64(200)) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		s := columntest.RandomSchema(rng, int(seed%4))
 		b, again := columntest.RandomBatch(rng, s, rng.IntN(600)), column.NewBatch(s)

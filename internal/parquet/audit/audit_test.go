@@ -146,7 +146,7 @@ func randomFile(t testing.TB, seed uint64, rows int, options write.Options) []by
 }
 
 func TestOurOwnFilesPass(t *testing.T) {
-	for seed := range uint64(60) {
+	for seed := range columntest.Rounds(uint64(60)) {
 		options := write.Options{PageBytes: 1024, RowGroupRows: 400, PageVersion: 1 + int(seed%2)}
 		if r := check(t, randomFile(t, seed, 700, options)); !r.OK {
 			t.Fatalf("seed %d: %v", seed, r.Problems)
@@ -232,7 +232,7 @@ func TestInspectSumsFilesAndShowsWhatItCanOfDamage(t *testing.T) {
 }
 
 func FuzzAudit(f *testing.F) {
-	for seed := range uint64(10) {
+	for seed := range columntest.Rounds(uint64(10)) {
 		f.Add(randomFile(f, seed, 10, write.Options{Compression: &write.Compression{Codec: codec.Uncompressed}}))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
