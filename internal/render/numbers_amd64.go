@@ -86,6 +86,8 @@ func integerLayouts(scale int) *layouts {
 }
 
 // spelling holds numbers between the kernels' passes. One long pass would wait on its own results.
+//
+//nolint:unused // Only assembly touches the fields.
 type spelling struct {
 	high, low, last [spellingSize]uint64 // eight digits, eight more and the seventeenth, a byte each
 	layout          [spellingSize]uint64 // offset of the row
