@@ -25,12 +25,12 @@ def dot(x: float, y: float, shape: str) -> str:
     return f'<circle cx="{x:.1f}" cy="{y:.0f}" r="4" fill="{SHAPES[shape]}" stroke="#fff"/>'
 
 
-def draw(jobs: dict[str, dict[str, float]]) -> list[str]:
+def draw(jobs: dict[str, dict[str, float]], means: dict[str, str]) -> list[str]:
     bottom = TOP + ROW * len(jobs)
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {LEFT + WIDTH + 70} {bottom + 30}" font-family="sans-serif" font-size="13" fill="#1f2937">',
         '<rect width="100%" height="100%" fill="#fff"/>',
-        text(LEFT, 20, "Times as fast as the fastest peer. A bar is the mean of its tables."),
+        text(LEFT, 20, f"Times as fast as the fastest peer, up to {LARGEST}. A bar is the mean of its tables."),
     ]
     for i, shape in enumerate(SHAPES):
         parts += [dot(LEFT + 4 + 80 * i, 38, shape), text(LEFT + 14 + 80 * i, 42, shape)]
@@ -38,7 +38,7 @@ def draw(jobs: dict[str, dict[str, float]]) -> list[str]:
         x = place(2**power)
         parts += [f'<path d="M{x:.0f} {TOP}V{bottom}" stroke="#d1d5db"/>', text(x, bottom + 18, f"{2**power}x", "middle")]
     for i, (job, ratios) in enumerate(jobs.items()):
-        y, mean = TOP + ROW * (i + 0.5), math.prod(ratios.values()) ** (1 / len(ratios))
+        y, mean = TOP + ROW * (i + 0.5), float(means[job])
         parts += [
             text(LEFT - 12, y + 4, job, "end"),
             f'<rect x="{LEFT}" y="{y - 8:.0f}" width="{max(place(mean) - LEFT, 0):.0f}" height="16" fill="#93c5fd"/>',
@@ -50,9 +50,10 @@ def draw(jobs: dict[str, dict[str, float]]) -> list[str]:
 
 def main() -> None:
     jobs: dict[str, dict[str, float]] = defaultdict(dict)
-    for job, shape, ratio in re.findall(r"^(\S+) (\S+) +([\d.]+)x  inlay", sys.stdin.read(), re.MULTILINE):
+    report = sys.stdin.read()
+    for job, shape, ratio in re.findall(r"^(\S+) (\S+) +([\d.]+)x  inlay", report, re.MULTILINE):
         jobs[job][shape] = float(ratio)
-    print("\n".join(draw(jobs)))
+    print("\n".join(draw(jobs, dict(re.findall(r"([a-z-]+) ([\d.]+)x \(worst", report)))))
 
 
 if __name__ == "__main__":
