@@ -61,11 +61,18 @@ func (b *Batch) View(s *Schema, rows int, columns []Vector) *Batch {
 func (b *Batch) Slice(from, end int) *Batch {
 	columns := make([]Vector, len(b.Columns))
 	for i, leaf := range b.Schema.Leaves {
-		v := &b.Columns[i]
-		start := v.Advance(leaf, Position{}, from)
-		columns[i] = v.Slice(start, v.Advance(leaf, start, end-from))
+		columns[i] = b.Columns[i].Rows(leaf, from, end-from)
 	}
 	return b.View(b.Schema, end-from, columns)
+}
+
+// Next is Vector.Next for as many of the first columns as there are positions.
+func (b *Batch) Next(at []Position, rows int) []Vector {
+	columns := make([]Vector, len(at))
+	for i := range columns {
+		columns[i] = b.Columns[i].Next(b.Schema.Leaves[i], &at[i], rows)
+	}
+	return columns
 }
 
 // Append copies in every row of src, which has the same schema.

@@ -32,17 +32,12 @@ func (c *Cutter) Cut(b *Batch, do func(*Batch) error) error {
 	defer b.Release()
 	step, at := max(b.Rows/(size/(c.target*3/4)+1), 1), make([]Position, len(b.Columns))
 	for left := b.Rows; left > 0; {
-		rows, columns := step, make([]Vector, len(b.Columns))
+		rows := step
 		if left < step+step/8 {
 			rows = left
 		}
-		for i, leaf := range b.Schema.Leaves {
-			from := at[i]
-			at[i] = b.Columns[i].Advance(leaf, from, rows)
-			columns[i] = b.Columns[i].Slice(from, at[i])
-		}
 		// The long rows may all lie in one part.
-		if err := c.Cut(b.View(b.Schema, rows, columns), do); err != nil {
+		if err := c.Cut(b.View(b.Schema, rows, b.Next(at, rows)), do); err != nil {
 			return err
 		}
 		left -= rows

@@ -34,8 +34,7 @@ func (c *Cursor) Skip(f *Field) {
 
 // Ahead returns a view of a leaf's next rows. The cursor must stand where a row starts.
 func (c *Cursor) Ahead(leaf *Field, rows int) Vector {
-	v, from := &c.columns[leaf.First], c.at[leaf.First]
-	return v.Slice(from, v.Advance(leaf, from, rows))
+	return c.columns[leaf.First].Next(leaf, new(c.at[leaf.First]), rows)
 }
 
 // Pass moves a top-level field of the schema on by whole rows.

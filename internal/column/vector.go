@@ -134,6 +134,18 @@ func (v *Vector) Slice(from, end Position) Vector {
 	return view
 }
 
+// Next returns a view of some rows from a position on, and moves the position past them.
+func (v *Vector) Next(leaf *Field, at *Position, rows int) Vector {
+	from := *at
+	*at = v.Advance(leaf, from, rows)
+	return v.Slice(from, *at)
+}
+
+// Rows returns a view of some rows from a given one on.
+func (v *Vector) Rows(leaf *Field, from, rows int) Vector {
+	return v.Next(leaf, new(v.Advance(leaf, Position{}, from)), rows)
+}
+
 // Append adds every row of src. Indices stay indices while the dictionary is the same.
 func (v *Vector) Append(leaf *Field, src *Vector) {
 	if len(src.Def) > 0 {

@@ -28,8 +28,7 @@ func (w *worker) load(slot int, f *column.Field, s *side) {
 	for i, leaf := range b.Schema.Leaves[f.First:f.End] {
 		v, taken := &s.batch.Columns[leaf.First], &w.taken[slot][i]
 		if int(rows[len(rows)-1]-rows[0]) == len(rows)-1 {
-			from := v.Advance(leaf, column.Position{}, int(rows[0]))
-			b.Columns[leaf.First] = v.Slice(from, v.Advance(leaf, from, len(rows)))
+			b.Columns[leaf.First] = v.Rows(leaf, int(rows[0]), len(rows))
 			continue
 		}
 		taken.Reset(leaf)

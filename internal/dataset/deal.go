@@ -226,13 +226,8 @@ func (w *writing) writeSorted(sorted column.Reader) error {
 		at := make([]column.Position, last)
 		for len(numbers) > 0 {
 			n, _ := slices.BinarySearch(numbers, numbers[0]+1)
-			columns := make([]column.Vector, last)
-			for i, leaf := range w.schema.Leaves {
-				end := b.Columns[i].Advance(leaf, at[i], n)
-				columns[i], at[i] = b.Columns[i].Slice(at[i], end), end
-			}
 			open = w.partitions[numbers[0]]
-			runs, numbers = append(runs, run{open, b.View(w.schema, n, columns)}), numbers[n:]
+			runs, numbers = append(runs, run{open, b.View(w.schema, n, b.Next(at, n))}), numbers[n:]
 		}
 		return each(w.ctx, w.dir, len(runs), func(i int) (err error) {
 			if runs[i].rows != nil {

@@ -78,10 +78,8 @@ func (s *strips) of(b *column.Batch, first, end int) iter.Seq[[]column.Vector] {
 		clear(s.at)
 		step := stripRows(b.Columns[first:end], b.Rows)
 		for left := b.Rows; left > 0; left -= step {
-			for i, from := range s.at {
-				v := &b.Columns[first+i]
-				s.at[i] = v.Advance(b.Schema.Leaves[first+i], from, min(step, left))
-				s.views[i] = v.Slice(from, s.at[i])
+			for i := range s.at {
+				s.views[i] = b.Columns[first+i].Next(b.Schema.Leaves[first+i], &s.at[i], min(step, left))
 			}
 			if !yield(s.views) {
 				return

@@ -20,19 +20,14 @@ func newCutter(b *column.Batch) *cutter {
 
 // next returns the given number of rows, or fewer if those would pass the given size.
 func (c *cutter) next(rows, bytes int) *column.Batch {
-	columns := make([]column.Vector, len(c.at))
 	for rows = min(rows, c.left); ; rows /= 2 {
-		size := 0
-		for i, leaf := range c.batch.Schema.Leaves {
-			v := &c.batch.Columns[i]
-			c.ends[i] = v.Advance(leaf, c.at[i], rows)
-			columns[i] = v.Slice(c.at[i], c.ends[i])
-			size += columns[i].Size()
-		}
-		if size <= bytes || rows == 1 {
+		copy(c.ends, c.at)
+		piece := c.batch.View(c.batch.Schema, rows, c.batch.Next(c.ends, rows))
+		if piece.Size() <= bytes || rows == 1 {
 			c.at, c.ends, c.left = c.ends, c.at, c.left-rows
-			return c.batch.View(c.batch.Schema, rows, columns)
+			return piece
 		}
+		piece.Release()
 	}
 }
 

@@ -15,9 +15,7 @@ func (s *strip) assemble(nodes []*node, b *column.Batch, at []column.Position, v
 	s.views, _ = column.Extend(s.views[:0], len(b.Columns))
 	some := func(from, to int) error {
 		for i := first; i < end; i++ {
-			v, start := &b.Columns[i], at[i]
-			at[i] = v.Advance(b.Schema.Leaves[i], start, to-from)
-			s.views[i] = v.Slice(start, at[i])
+			s.views[i] = b.Columns[i].Next(b.Schema.Leaves[i], &at[i], to-from)
 		}
 		s.rows.at = values.appendPointers(s.rows.at[:0], from, to)
 		for _, n := range nodes {

@@ -78,12 +78,7 @@ func (c *cursor) next(n int64) []column.Vector {
 	if c.at == nil {
 		c.at = make([]column.Position, len(b.Columns))
 	}
-	vectors := make([]column.Vector, len(b.Columns))
-	for i, leaf := range b.Schema.Leaves {
-		end := b.Columns[i].Advance(leaf, c.at[i], int(n))
-		vectors[i], c.at[i] = b.Columns[i].Slice(c.at[i], end), end
-	}
-	return vectors
+	return b.Next(c.at, int(n))
 }
 
 // feed passes exactly n rows of a reader to add, and keeps what is left of the last batch.

@@ -62,8 +62,7 @@ func (c *storedChunk) decode(p *storedPage, s parquet.Span, use func(*column.Vec
 		return c.Locate(fmt.Errorf("the page at offset %d has other rows than the offset index says", p.Offset))
 	}
 	if c.Leaf.Rep > 0 && int64(rows) < p.to-p.from {
-		start := v.Advance(c.Leaf, column.Position{}, skip)
-		return use(new(v.Slice(start, v.Advance(c.Leaf, start, rows))))
+		return use(new(v.Rows(c.Leaf, skip, rows)))
 	}
 	return use(new(v))
 }
