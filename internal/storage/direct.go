@@ -27,8 +27,8 @@ type directWriter struct {
 
 	filled  chan int64 // the offsets of the blocks to write
 	vacant  chan error // an item for each block that may be filled
-	writing chan error // of the goroutine that writes; nil once it has ended
-	syncing chan error // belongs to that goroutine
+	writing work.Background
+	syncing work.Background // belongs to the goroutine that writes
 }
 
 // newDirectWriter returns nil if the file system or the limit does not allow one.
@@ -48,24 +48,8 @@ func newDirectWriter(d disk, f *os.File, path string) *directWriter {
 	for range blocks - 1 {
 		w.vacant <- nil
 	}
-	w.writing = inBackground(w.writeFilled)
+	w.writing.Start(w.writeFilled)
 	return w
-}
-
-func inBackground(call func() error) chan error {
-	done := make(chan error, 1)
-	go func() { done <- work.Guard(call) }()
-	// The new goroutine would otherwise wait for a free CPU, and the disk with it.
-	runtime.Gosched()
-	return done
-}
-
-func receive(done *chan error) error {
-	if *done == nil {
-		return nil
-	}
-	defer func() { *done = nil }()
-	return <-*done
 }
 
 // at returns the ring from the place of an offset of the file on.
@@ -93,7 +77,7 @@ func (w *directWriter) writeFilled() (err error) {
 		}
 	}
 	// The system reports a failed sync only once.
-	return cmp.Or(err, receive(&w.syncing))
+	return cmp.Or(err, w.syncing.Wait())
 }
 
 // write has a disk that waits for the CPUs empty its own cache meanwhile. That of a virtual
@@ -102,19 +86,19 @@ func (w *directWriter) write(blocks []byte, offset int64) error {
 	if _, err := w.disk.writeAt(w.file, w.path, blocks, offset); err != nil {
 		return err
 	}
-	if busy := len(w.filled) > 0 || w.syncing != nil && len(w.syncing) == 0; busy {
+	if len(w.filled) > 0 || w.syncing.Running() {
 		return nil
 	}
-	err := receive(&w.syncing)
-	w.syncing = inBackground(func() error { return w.disk.sync(w.file, w.path) })
+	err := w.syncing.Wait()
+	w.syncing.Start(func() error { return w.disk.sync(w.file, w.path) })
 	return err
 }
 
 func (w *directWriter) stop() error {
-	if w.writing != nil {
+	if w.writing.Started() {
 		close(w.filled)
 	}
-	return receive(&w.writing)
+	return w.writing.Wait()
 }
 
 // finish writes the last part of a block, through the page cache because it is not aligned.

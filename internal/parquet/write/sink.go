@@ -22,8 +22,8 @@ type sink struct {
 	out     storage.Output
 	offset  int64 // of the next part
 	queue   []part
-	ranges  bool       // a part that may not be written yet refers to a file
-	running chan error // the write in the background
+	ranges  bool // a part that may not be written yet refers to a file
+	writing work.Background
 }
 
 // put queues parts, and joins ranges that are adjacent in their file.
@@ -49,31 +49,23 @@ func (s *sink) start() error {
 	if work.Threads(s.ctx) == 1 || len(s.queue) == 0 {
 		return s.drain()
 	}
-	if err := s.wait(); err != nil {
+	if err := s.writing.Wait(); err != nil {
 		return err
 	}
-	parts, done := s.queue, make(chan error, 1)
-	s.queue, s.running = nil, done
-	go func() { done <- work.Guard(func() error { return s.write(parts) }) }()
+	parts := s.queue
+	s.queue = nil
+	s.writing.Start(func() error { return s.write(parts) })
 	return nil
 }
 
 // drain writes everything that was put.
 func (s *sink) drain() error {
-	if err := s.wait(); err != nil {
+	if err := s.writing.Wait(); err != nil {
 		return err
 	}
 	parts := s.queue
 	s.queue, s.ranges = nil, false
 	return s.write(parts)
-}
-
-func (s *sink) wait() error {
-	done := s.running
-	if s.running = nil; done == nil {
-		return nil
-	}
-	return <-done
 }
 
 // gatherBytes is the size up to which parts are joined into one write.

@@ -137,7 +137,7 @@ func (w *Writer) finishFragment() (err error) {
 
 // Abort stops the writer. It does nothing after Finish.
 func (w *Writer) Abort() {
-	_ = w.layout.wait() // The output is given up, or Finish has seen this error.
+	_ = w.layout.writing.Wait() // The output is given up, or Finish has seen this error.
 	for _, s := range w.layout.spools() {
 		s.close()
 	}
