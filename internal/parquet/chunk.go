@@ -108,19 +108,26 @@ func (c Chunk) AllCoded() bool {
 }
 
 // Dictionary reads the chunk's dictionary. Its ID is 0 if there is none.
-func (c Chunk) Dictionary() (column.Dictionary, error) {
+func (c Chunk) Dictionary() (d column.Dictionary, err error) {
+	err = c.atDictionary(func(pages *PageReader) (err error) {
+		if err = pages.ReadBody(); err == nil {
+			d, err = c.DecodeDictionary(&pages.page)
+		}
+		return err
+	})
+	return d, err
+}
+
+// atDictionary calls use with a reader that has just given the header of the dictionary page, if there is one.
+func (c Chunk) atDictionary(use func(*PageReader) error) error {
 	pages := c.Pages()
 	defer pages.Close()
 	pages.ahead = headerGuess
-	p, err := pages.NextHeader()
-	if err == io.EOF || err == nil && p.Header.Type != format.DictionaryPage {
-		return column.Dictionary{}, nil
+	switch p, err := pages.NextHeader(); {
+	case err == io.EOF || err == nil && p.Header.Type != format.DictionaryPage:
+		return nil
+	case err != nil:
+		return err
 	}
-	if err == nil {
-		err = pages.ReadBody()
-	}
-	if err != nil {
-		return column.Dictionary{}, err
-	}
-	return c.DecodeDictionary(p)
+	return use(pages)
 }

@@ -1,10 +1,12 @@
 package parquet
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"sort"
 
+	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/parquet/format"
 )
 
@@ -13,10 +15,13 @@ func (r *ColumnReader) nextPage(skip int64) error {
 	if r.ahead != nil {
 		r.page.Close()
 		p, err := r.ahead.Next()
+		if err == nil {
+			err = r.prepareFor(&p.Header)
+		}
 		if err != nil {
 			return err
 		}
-		return r.startPage(&p.Page, p.data)
+		return r.page.start(&p.Page, p.data)
 	}
 	for {
 		p, err := r.nextHeader()
@@ -32,7 +37,7 @@ func (r *ColumnReader) nextPage(skip int64) error {
 		case h.IsData():
 			return r.loadPage(p)
 		case skip == 0 && r.page.Dict.ID == 0:
-			if err := r.loadDictionary(p); err != nil {
+			if err := r.loadDictionary(&r.pages); err != nil {
 				return err
 			}
 		}
@@ -55,19 +60,28 @@ func (r *ColumnReader) nextHeader() (*Page, error) {
 	}
 }
 
-func (r *ColumnReader) loadDictionary(p *Page) error {
-	if err := r.pages.ReadBody(); err != nil {
+// loadDictionary reads the dictionary page whose header pages has just given.
+func (r *ColumnReader) loadDictionary(pages *PageReader) error {
+	if err := pages.ReadBody(); err != nil {
 		return err
 	}
 	c, memory := r.page.Chunk, allocatePadded
 	// Without lists, the budget of a read bounds what its rows expand to.
-	if r.expands && c.Leaf.Rep == 0 && 2*int64(p.Header.NumValues) > c.Meta.MetaData.NumValues {
+	if r.expands && c.Leaf.Rep == 0 && c.seldomRepeats(&pages.page.Header) {
 		memory = r.borrow
 	}
-	d, err := c.decodeDictionary(p, memory)
+	d, err := c.decodeDictionary(&pages.page, memory)
 	r.UseDictionary(d)
-	r.pages.shrink()
+	pages.shrink()
 	return err
+}
+
+// seldomRepeats reports whether a dictionary has about as many entries as uses, or saves little of its chunk.
+func (c Chunk) seldomRepeats(dictionary *format.PageHeader) bool {
+	m := &c.Meta.MetaData
+	uses := float64(m.NumValues) / float64(max(dictionary.NumValues, 1))
+	return uses < 2 || len(m.EncodingStats) > 0 && !c.AllCoded() &&
+		float64(m.TotalUncompressedSize) > 0.75*uses*float64(dictionary.UncompressedPageSize)
 }
 
 func (r *ColumnReader) borrow(n int) []byte {
@@ -75,30 +89,35 @@ func (r *ColumnReader) borrow(n int) []byte {
 	return r.borrowed[0]
 }
 
+// returnDictionary forgets the dictionary if it is borrowed. A page that needs it has it read again.
+func (r *ColumnReader) returnDictionary() {
+	if r.borrowed[0] == nil {
+		return
+	}
+	for _, buffer := range r.borrowed {
+		putBuffer(buffer)
+	}
+	clear(r.borrowed[:])
+	r.page.Dict = column.Dictionary{}
+}
+
 func (r *ColumnReader) loadPage(p *Page) error {
-	if err := r.pages.ReadBody(); err != nil {
+	if err := cmp.Or(r.prepareFor(&p.Header), r.pages.ReadBody()); err != nil {
 		return err
 	}
-	r.page.Close()
-	data, err := r.page.Chunk.decompress(p, getBuffer)
-	if r.pages.shrink(); err == nil {
-		err = r.startPage(p, data)
-	}
-	if err == nil && r.spread != nil {
-		r.startAhead(r.spread, len(data))
+	err := r.page.Load(p)
+	if r.pages.shrink(); err == nil && r.spread != nil {
+		r.startAhead(r.spread, int(p.Header.UncompressedPageSize))
 	}
 	return err
 }
 
-// startPage takes over the pooled result of decompressing a page.
-func (r *ColumnReader) startPage(p *Page, data []byte) error {
-	h := &p.Header
-	if r.page.buffer = data; h.Encoding.IsDictionary() && r.page.Dict.ID == 0 {
-		d, err := r.page.Chunk.Dictionary()
-		if err != nil {
+// prepareFor reads the dictionary if a data page is the first to need it, and sizes the page's entries.
+func (r *ColumnReader) prepareFor(h *format.PageHeader) error {
+	if h.Encoding.IsDictionary() && r.page.Dict.ID == 0 {
+		if err := r.page.Chunk.atDictionary(r.loadDictionary); err != nil {
 			return err
 		}
-		r.UseDictionary(d)
 	}
 	switch size := int(h.UncompressedPageSize); {
 	case h.Encoding.IsDictionary():
@@ -108,8 +127,28 @@ func (r *ColumnReader) startPage(p *Page, data []byte) error {
 	default:
 		r.entryBytes = max(size/int(h.NumValues), r.page.Chunk.Leaf.Type.Width())
 	}
-	r.entryBytes += entryOverhead
-	return r.page.LoadDecompressed(p, data)
+	r.entryBytes, r.pageEntries = r.entryBytes+entryOverhead, int64(h.NumValues)
+	return nil
+}
+
+// held is the memory that release would give back. It leaves out a page that is far smaller than its values.
+func (r *ColumnReader) held() int {
+	if r.borrowed[0] == nil && r.pageEntries*int64(r.entryBytes) > 2*int64(len(r.page.buffer)) {
+		return 0
+	}
+	return len(r.page.buffer) + len(r.borrowed[0]) + len(r.borrowed[1])
+}
+
+// release gives back the page and a borrowed dictionary, which the next read loads again.
+// The chunk must be portable and outside lists and maps, and its pages not read ahead.
+func (r *ColumnReader) release() {
+	if left := int64(r.page.left); left > 0 {
+		r.pages.SeekPage(r.page.offset)
+		r.row, r.pages.entries = r.row+left-r.pageEntries, r.pages.entries+r.pageEntries
+	}
+	r.pages.Close()
+	r.page.Close()
+	r.returnDictionary()
 }
 
 // seek moves to the wanted row.

@@ -30,6 +30,7 @@ type ColumnReader struct {
 	index   []format.PageLocation
 	// entryBytes bounds what an entry of the page adds to a vector whose dictionary is expanded.
 	entryBytes, longestEntry int
+	pageEntries              int64
 	err                      error
 
 	// expands lets the reader give values for indices if the entries seldom repeat. Nothing then
@@ -77,10 +78,7 @@ func (r *ColumnReader) Close() {
 	}
 	r.pages.Close()
 	r.page.Close()
-	for _, buffer := range r.borrowed {
-		putBuffer(buffer)
-	}
-	clear(r.borrowed[:])
+	r.returnDictionary()
 }
 
 // Skip passes rows. The work waits for the next Read, and then whole pages are passed without being
@@ -104,7 +102,9 @@ func (r *ColumnReader) ReadUpTo(rows, budget int, v *column.Vector) (read, size 
 		r.wanted = r.row
 	}
 	if r.err == nil && r.borrowed[0] != nil {
-		v.Expand()
+		if v.Expand(); !r.page.coded {
+			r.returnDictionary()
+		}
 	}
 	return read, size, r.err
 }

@@ -75,18 +75,20 @@ type PageDecoder struct {
 const levelStep = 8 << 10
 
 // Load decompresses a data page and starts on it.
-func (d *PageDecoder) Load(p *Page) (err error) {
+func (d *PageDecoder) Load(p *Page) error {
 	d.Close()
-	if d.buffer, err = d.Chunk.decompress(p, getBuffer); err != nil {
+	data, err := d.Chunk.decompress(p, getBuffer)
+	if err != nil {
 		return err
 	}
-	return d.LoadDecompressed(p, d.buffer)
+	return d.start(p, data)
 }
 
-// LoadDecompressed starts on the result of Chunk.Decompress, which it borrows.
-func (d *PageDecoder) LoadDecompressed(p *Page, data []byte) error {
+// start begins on a decompressed page, whose pooled memory it takes over.
+func (d *PageDecoder) start(p *Page, data []byte) error {
+	d.Close()
 	h := &p.Header
-	d.offset, d.left, d.repAhead, d.coded = p.Offset, 0, nil, h.Encoding.IsDictionary()
+	d.offset, d.buffer, d.repAhead, d.coded = p.Offset, data, nil, h.Encoding.IsDictionary()
 	data, err := d.loadLevels(h, data)
 	switch {
 	case err != nil:

@@ -78,7 +78,7 @@ func (s Span) Reader(ctx context.Context) column.Reader {
 		ahead = 3
 	)
 	d := newSpanDecoder(s)
-	if d.stored < small {
+	if d.shareMemory(work.Memory(ctx) / 2); d.stored < small {
 		ctx = work.Serial(ctx)
 	}
 	if work.Threads(ctx) == 1 || s.Rows() <= int64(d.batchRows) {

@@ -27,23 +27,13 @@ const (
 // spanDecoder makes the batches of a span, one after another.
 type spanDecoder struct {
 	Span
-	columns   []spanColumn
+	columns   []filler
 	row       int64 // the next to decode
 	batchRows int   // by the footer's estimate
 	rows      int   // for the next batch: fewer after values turned out larger
 	stored    int64
 	reported  int64
 	joined    []byte
-}
-
-type spanColumn struct {
-	ColumnReader
-	budget int
-	// surplus holds rows from surplusAt on that were decoded for a batch that another column cut short.
-	surplus     column.Vector
-	surplusAt   column.Position
-	surplusRows int
-	rows, size  int // in the batch under way
 }
 
 // spanDecoders saves a kilobyte for each column of each tiny row group.
@@ -86,8 +76,28 @@ func (d *spanDecoder) spreadLargeColumns(ctx context.Context) {
 		total += size(i)
 	}
 	for i := range d.columns {
-		if d.Whole() && size(i)*float64(work.Threads(ctx)) > total {
+		if d.Whole() && d.columns[i].share == 0 && size(i)*float64(work.Threads(ctx)) > total {
 			d.columns[i].spread = ctx
+		}
+	}
+}
+
+// shareMemory divides a budget among the columns if their pages and dictionaries might pass it.
+func (d *spanDecoder) shareMemory(budget int64) {
+	const pageAndDictionary = 2 << 20 // by most writers' defaults
+	need := func(i int) int64 {
+		return min(max(d.columns[i].page.Chunk.Meta.MetaData.TotalUncompressedSize, 1), pageAndDictionary)
+	}
+	var total int64
+	for i := range d.columns {
+		total += need(i)
+	}
+	if total <= budget || storage.IsURL(d.File.Name) { // Reading a page again would fetch it again.
+		return
+	}
+	for i := range d.columns {
+		if c := &d.columns[i]; c.page.Chunk.Leaf.Rep == 0 && c.page.Chunk.Portable() {
+			c.share = int(max(share(budget, need(i), total), leastShare))
 		}
 	}
 }
@@ -147,7 +157,7 @@ func (d *spanDecoder) decode(ctx context.Context) (work.Job[*column.Batch], erro
 	}
 	b, first := d.File.layout.batches.Get(), d.row
 	b.Rows = int(min(int64(d.rows), d.To-d.row))
-	err := work.Each(ctx, len(d.columns), func(_, i int) error { return d.columns[i].fill(b) })
+	err := work.Each(ctx, len(d.columns), func(_, i int) error { return d.columns[i].fill(b, d.To) })
 	if err != nil {
 		return nil, err
 	}
@@ -178,20 +188,6 @@ func (d *spanDecoder) finish(b *column.Batch, first int64) (*column.Batch, error
 	return b, nil
 }
 
-func (c *spanColumn) fill(b *column.Batch) (err error) {
-	leaf := c.page.Chunk.Leaf
-	v := &b.Columns[leaf.First]
-	c.rows, c.size = min(c.surplusRows, b.Rows), 0
-	if c.rows > 0 {
-		end := c.surplus.Advance(leaf, c.surplusAt, c.rows)
-		v.Append(leaf, new(c.surplus.Slice(c.surplusAt, end)))
-		c.surplusAt, c.surplusRows = end, c.surplusRows-c.rows
-	}
-	read, size, err := c.ReadUpTo(b.Rows-c.rows, c.budget, v)
-	c.rows, c.size = c.rows+read, size
-	return err
-}
-
 // even cuts a batch to its shortest column, and sets the length of the next.
 func (d *spanDecoder) even(b *column.Batch) {
 	asked, roomy := b.Rows, true
@@ -211,21 +207,6 @@ func (d *spanDecoder) even(b *column.Batch) {
 			c.putBack(&b.Columns[c.page.Chunk.Leaf.First], b.Rows)
 		}
 	}
-}
-
-// putBack moves the rows of v after the first few to the front of the surplus.
-func (c *spanColumn) putBack(v *column.Vector, keep int) {
-	leaf := c.page.Chunk.Leaf
-	var head, tail column.Vector
-	head.Reset(leaf)
-	tail.Reset(leaf)
-	cut := v.Advance(leaf, column.Position{}, keep)
-	head.Append(leaf, new(v.Slice(column.Position{}, cut)))
-	tail.Append(leaf, new(v.Slice(cut, column.Position{Entry: v.Len, Value: v.NumValues()})))
-	if c.surplusRows > 0 {
-		tail.Append(leaf, new(c.surplus.Slice(c.surplusAt, column.Position{Entry: c.surplus.Len, Value: c.surplus.NumValues()})))
-	}
-	*v, c.surplus, c.surplusAt, c.surplusRows = head, tail, column.Position{}, c.surplusRows+c.rows-keep
 }
 
 func (d *spanDecoder) close() {

@@ -107,6 +107,30 @@ func TestALargeColumnIsDecompressedAhead(t *testing.T) {
 	}
 }
 
+func TestColumnsThatPassTheBudgetAreReadInPasses(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	b := flatBatch(200_000, func(int) (int64, string) { return rng.Int64(), fmt.Sprint(rng.Int64()) })
+	want := columntest.Rows(b)
+	for i, encoding := range []write.Encoding{write.Plain, write.Dictionary} {
+		same := write.ColumnOptions{Encoding: encoding}
+		data := encode(t, b, write.Options{Compression: uncompressed, Columns: map[int]write.ColumnOptions{0: same, 1: same}})
+		if i == 0 {
+			data = withFooter(data, withoutIndexes)
+		}
+		var read [2]int64
+		for j, memory := range []int64{work.DefaultMemory, 256 << 10} {
+			m := metered(data)
+			span := must(parquet.Open(m)).Span(0)
+			span.From, span.To = 1000, span.To-1000
+			columntest.Equal(t, columntest.Collect(t, span.Reader(work.With(t.Context(), work.Env{Memory: memory}))), want[span.From:span.To])
+			read[j] = m.bytes.Load()
+		}
+		if size := int64(len(data)); read[0] > size*11/10 || read[1] <= size*11/10 || read[1] > 9*size {
+			t.Errorf("%s: read %v bytes of %d", encoding, read, size)
+		}
+	}
+}
+
 // The footer's averages say nothing of a stretch of huge values, or of one that a dictionary repeats.
 func TestHugeValuesShortenBatches(t *testing.T) {
 	const rows, huge = 30_000, 1 << 20
