@@ -17,6 +17,7 @@ import (
 type catalog struct {
 	Options
 	relations map[int]*relation // by position in Tables
+	checksums checksums
 }
 
 // define adds a view for each table that the query may use. A word that names a table may be an alias
@@ -33,7 +34,8 @@ func (c *catalog) define(ctx context.Context, query string, config *duck.Config)
 			unreadable[name] = err
 			return
 		}
-		config.Setup = append(config.Setup, "CREATE VIEW "+duck.Identifier(name)+" AS "+r.query())
+		config.Views = append(config.Views, r.view(name))
+		c.checksums.expect(r.files)
 		config.Readable = append(config.Readable, r.paths()...)
 		config.Instants = append(config.Instants, r.instants...)
 	}

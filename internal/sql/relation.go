@@ -33,9 +33,10 @@ type relation struct {
 
 type storedFile struct {
 	dataset.File
-	schema *column.Schema
-	oldLZ4 bool
-	split  []string // paths of leaves
+	schema  *column.Schema
+	dataEnd int64
+	oldLZ4  bool
+	split   []string // paths of leaves
 }
 
 var errNeedsCopy = errors.New("DuckDB cannot read the file where it is")
@@ -107,7 +108,7 @@ func withFooter(ctx context.Context, path string, use func(*parquet.File) error)
 
 // survey notes what DuckDB lacks: Hadoop's LZ4, and BYTE_STREAM_SPLIT for other types than float and double.
 func (s *storedFile) survey(f *parquet.File) {
-	s.schema = f.Schema
+	s.schema, s.dataEnd = f.Schema, f.FooterOffset
 	for i, leaf := range f.Schema.Leaves {
 		split := false
 		for rowGroup := range f.Meta.RowGroups {
@@ -187,10 +188,10 @@ func (r *relation) paths() []string {
 // fileNumber is DuckDB's hidden column that counts a row's file from 0.
 const fileNumber = "file_index"
 
-// query selects all of the relation. Partition values come from inlay, file by file, because
+// view selects all of the relation. Partition values come from inlay, file by file, because
 // DuckDB has its own ideas of their spelling and types. can_have_nan keeps it from pruning NaN away.
-func (r *relation) query() string {
-	columns := []string{"*"}
+func (r *relation) view(name string) duck.View {
+	var keys string
 	for _, key := range r.keys {
 		values := make([]string, len(r.files))
 		for i, f := range r.files {
@@ -200,9 +201,24 @@ func (r *relation) query() string {
 				values[i] = duck.Literal(render.String(key.Type, f.Values[at]))
 			}
 		}
-		columns = append(columns, fmt.Sprintf("([%s]::%s[])[%s::BIGINT + 1] AS %s",
-			strings.Join(values, ", "), keyType(key.Type), fileNumber, duck.Identifier(key.Name)))
+		keys += fmt.Sprintf(", ([%s]::%s[])[%s::BIGINT + 1] AS %s",
+			strings.Join(values, ", "), keyType(key.Type), fileNumber, duck.Identifier(key.Name))
 	}
-	return fmt.Sprintf("SELECT %s FROM read_parquet(%s, can_have_nan = true, hive_partitioning = false, union_by_name = %t)",
-		strings.Join(columns, ", "), duck.List(r.paths()), !r.uniform)
+	return duck.View{Name: name, Columns: r.columns(), Rest: keys + fmt.Sprintf(
+		" FROM read_parquet(%s, can_have_nan = true, hive_partitioning = false, union_by_name = %t)", duck.List(r.paths()), !r.uniform)}
+}
+
+// columns returns the names of the stored columns, unless DuckDB may have others.
+func (r *relation) columns() (names []string) {
+	if !r.uniform {
+		return nil
+	}
+	seen := map[string]*column.Field{}
+	for _, f := range r.files[0].schema.Fields {
+		if f.Name == "" || remember(seen, f) != f {
+			return nil
+		}
+		names = append(names, f.Name)
+	}
+	return names
 }

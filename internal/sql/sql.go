@@ -9,6 +9,7 @@ import (
 	"github.com/inlay/inlay"
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/sql/duck"
+	"github.com/inlay/inlay/internal/storage"
 	"github.com/inlay/inlay/internal/work"
 	"github.com/inlay/inlay/internal/workspace"
 )
@@ -36,11 +37,13 @@ func Run(ctx context.Context, query string, opts Options, use func(inlay.Source)
 	if err := Available(); err != nil {
 		return err
 	}
-	c := &catalog{Options: opts, relations: map[int]*relation{}}
+	c := &catalog{Options: opts, relations: map[int]*relation{}, checksums: checksums{}}
+	ctx = work.With(ctx, work.Env(opts.Resources))
 	config := duck.Config{
 		Threads: opts.Threads, Memory: opts.Limit, SpillDir: opts.Workspace.NewPath(""), Confined: opts.Confined, Final: opts.Final,
+		Audit: func(reads map[string][]storage.Range) error { return c.checksums.verify(ctx, reads) },
 	}
-	unreadable := c.define(work.With(ctx, work.Env(opts.Resources)), query, &config)
+	unreadable := c.define(ctx, query, &config)
 	if err := ctx.Err(); err != nil {
 		return err
 	}

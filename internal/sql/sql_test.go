@@ -1,6 +1,8 @@
 package sql
 
 import (
+	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -181,5 +183,55 @@ func TestAnInstantWithOnlyTheOldAnnotationStaysOne(t *testing.T) {
 	must(t, os.WriteFile(path, parquet.AppendFooter(slices.Clone(data[:f.FooterOffset]), &meta), 0o600))
 	if rows, _, err := run(t, "FROM old", path); err != nil || rows != `{"at":"2020-01-02T03:04:05Z"}`+"\n" {
 		t.Errorf("got %q, %v", rows, err)
+	}
+}
+
+func TestADamagedPageFailsTheQueriesThatReadIt(t *testing.T) {
+	csv := "id,word\n"
+	for i := range 1000 {
+		csv += fmt.Sprintf("%d,word%d\n", i, i)
+	}
+	for _, name := range []string{"t.parquet", `it's "é" \.parquet`} {
+		path := filepath.Join(t.TempDir(), name)
+		store(t, path, csv, inlay.ConvertOptions{Write: inlay.WriteOptions{Compression: "none", RowGroupRows: 500}})
+		data, err := os.ReadFile(path)
+		must(t, err)
+		data[bytes.Index(data, []byte("word777"))] = 'c'
+		must(t, os.WriteFile(path, data, 0o600))
+		for query, damaged := range map[string]bool{
+			"FROM t": true, "SELECT string_agg(word) FROM t": true, "CREATE TABLE u AS FROM t": true,
+			"CREATE TABLE u AS FROM t; FROM u LIMIT 1": true, "SELECT sum(id) FROM t": false, "FROM t WHERE id < 3": false,
+		} {
+			rows, _, err := run(t, query, path)
+			if found := err != nil && strings.Contains(err.Error(), "CRC") && strings.Contains(err.Error(), `"word"`); found != damaged || damaged != (rows == "") {
+				t.Errorf("%s gave %q: %v", query, rows, err)
+			}
+		}
+	}
+}
+
+// A wide table's view leaves out columns. Each query must give what it does when DuckDB opens the file itself.
+func TestWideTablesKeepTheColumnsThatAQueryUses(t *testing.T) {
+	var header, row []string
+	for i := range 120 {
+		header, row = append(header, fmt.Sprint("C", i)), append(row, fmt.Sprint(i))
+	}
+	path := filepath.Join(t.TempDir(), "wide.parquet")
+	store(t, path, strings.Join(header, ",")+"\n"+strings.Join(row, ",")+"\n"+strings.Join(row[:119], ",")+",7\n", inlay.ConvertOptions{})
+	for _, query := range []string{
+		"SELECT c7, t.C9, c3.abs() AS a, t.c4.abs() AS b FROM t WHERE c119 = 7", "SELECT count(*) FROM t", "FROM t", "SELECT #5 FROM t",
+		"SELECT t FROM t", "SELECT to_json(x) AS j FROM t x", "SELECT max(COLUMNS('C11')) FROM t", "SELECT b FROM t x(a, b)",
+		"SELECT count(*) FROM t NATURAL JOIN t x", "SELECT count(*) FROM t JOIN t x USING (c119)", "SELECT count(*) FROM (SELECT DISTINCT * FROM t)",
+		"SELECT count(*) FROM (DESCRIBE t)", "SELECT count(*) FROM t UNPIVOT (v FOR k IN (c1, c2))", "SELECT 1 AS c5 FROM t WHERE c5 = 5",
+		"SELECT count(*) FROM t PIVOT (sum(c1) FOR c2 IN (2))", "SELECT list_transform([1], v -> v + c8) AS l FROM t",
+	} {
+		got, _, err := run(t, query, path)
+		want, _, wantErr := run(t, "CREATE TABLE t AS FROM '"+path+"'; "+query)
+		if err != nil || wantErr != nil || got != want {
+			t.Errorf("%s gave %q, %v; want %q, %v", query, got, err, want, wantErr)
+		}
+	}
+	if _, _, err := run(t, "SELECT c119x FROM t", path); err == nil || !strings.Contains(err.Error(), `"C119"`) {
+		t.Errorf("a misspelt column gave %v", err)
 	}
 }

@@ -2,12 +2,10 @@ package write
 
 import (
 	"errors"
-	"io"
 	"slices"
 
 	"github.com/inlay/inlay/internal/parquet"
 	"github.com/inlay/inlay/internal/parquet/format"
-	"github.com/inlay/inlay/internal/storage"
 )
 
 // optional takes a damaged index or bloom filter for an absent one: the values do not need it.
@@ -17,36 +15,6 @@ func optional[T any](value T, err error) (T, error) {
 		return absent, nil
 	}
 	return value, err
-}
-
-// hasChecksums looks at a chunk's first page. If that cannot be read, verifying will say why.
-func hasChecksums(c parquet.Chunk) bool {
-	const headerGuess = 256
-	extent, err := c.Extent()
-	if err != nil {
-		return false
-	}
-	var h format.PageHeader
-	start := borrow[byte](int(min(extent.Length, headerGuess)))
-	defer recycle(start)
-	if err = storage.ReadFull(c.File.Source, start, extent.Offset); err == nil {
-		_, err = h.Decode(start)
-	}
-	// The checksum comes before the statistics, which are all that can make a header longer.
-	return h.CRC.Set || err != nil && !errors.Is(err, format.ErrShort)
-}
-
-// verifyChecksums reads every page, and decompresses none.
-func verifyChecksums(c parquet.Chunk) error {
-	pages := c.Pages()
-	defer pages.Close()
-	for {
-		if _, err := pages.Next(); err == io.EOF {
-			return nil
-		} else if err != nil {
-			return err
-		}
-	}
 }
 
 // copyChunk reads only a chunk's indexes. Its pages and bloom filter go from file to file.

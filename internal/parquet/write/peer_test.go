@@ -90,7 +90,7 @@ func TestPeersReadEveryRouteAndSetting(t *testing.T) {
 	}
 	s := must(open(t, filepath.Join(dir, "bare.source"))).Span(0)
 	for leaf := range s.File.Schema.Leaves {
-		if hasChecksums(s.File.Chunk(0, leaf)) {
+		if s.File.Chunk(0, leaf).HasChecksums() {
 			t.Errorf("chunk %d has no checksums, and would be read to be copied", leaf)
 		}
 	}

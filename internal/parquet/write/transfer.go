@@ -121,7 +121,7 @@ func (j *job) choose(s parquet.Span, repage bool) {
 		j.route = encoded
 	case whole && (!j.codecNamed || j.keepsPages()):
 		// A remote chunk may never pass through this machine. Its checksums go with it.
-		if j.route = copied; (j.deal.inMemory || !storage.IsURL(j.source.File.Name)) && hasChecksums(j.source) {
+		if j.route = copied; (j.deal.inMemory || !storage.IsURL(j.source.File.Name)) && j.source.HasChecksums() {
 			j.route, j.memory = verified, m.TotalCompressedSize/2
 		}
 		return
@@ -219,7 +219,7 @@ func (j *job) plan(ctx context.Context) error {
 		j.done(j.deal.supplied[j.index])
 		return nil
 	case verified:
-		if err := verifyChecksums(j.source); err != nil {
+		if err := j.source.VerifyChecksums(); err != nil {
 			return err
 		}
 		fallthrough

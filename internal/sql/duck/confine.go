@@ -3,7 +3,6 @@
 package duck
 
 import (
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,17 +16,7 @@ import (
 // a file that it may read it may also overwrite, and some table functions change settings.
 func (s *session) admit(query string) error {
 	selects := regexp.MustCompile(`(?i)^\s*explain\s+(analy[sz]e\s+)?`).ReplaceAllString(query, "")
-	var tree map[string]any
-	err := s.run("SELECT json_serialize_sql("+Literal(selects)+", skip_null := true)", func(r *api.Result) (err error) {
-		_, fetchErr := eachChunk(r, func(chunk api.DataChunk) bool {
-			err = json.Unmarshal(stringAt(api.VectorGetData(api.DataChunkGetVector(chunk, 0)), 0), &tree)
-			return true
-		})
-		if fetchErr != nil {
-			return fetchErr
-		}
-		return err
-	})
+	tree, err := s.syntaxOf(selects)
 	if err != nil {
 		return err
 	}
@@ -47,12 +36,8 @@ func (s *session) admit(query string) error {
 }
 
 // admitFunctions checks every call in a syntax tree.
-func admitFunctions(node any) error {
-	var children []any
-	switch node := node.(type) {
-	case []any:
-		children = node
-	case map[string]any:
+func admitFunctions(tree syntaxNode) error {
+	for _, node := range nodesOf(tree) {
 		name, refused := functionName(node), false
 		if node["type"] == "TABLE_FUNCTION" {
 			name = functionName(node["function"])
@@ -63,22 +48,13 @@ func admitFunctions(node any) error {
 			return errs.Usagef("the workbench reads only the open sources, and does not run %s(); "+
 				"drop the file on the page, or use `inlay sql`", name)
 		}
-		for _, child := range node {
-			children = append(children, child)
-		}
-	}
-	for _, child := range children {
-		if err := admitFunctions(child); err != nil {
-			return err
-		}
 	}
 	return nil
 }
 
 func functionName(node any) string {
-	call, _ := node.(map[string]any)
-	name, _ := call["function_name"].(string)
-	return strings.ToLower(name)
+	call, _ := node.(syntaxNode)
+	return strings.ToLower(text(call["function_name"]))
 }
 
 func onlyReads(tableFunction string) bool {

@@ -2,7 +2,11 @@
 // C interface, because the database/sql driver holds a whole result in memory and boxes each value.
 package duck
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/inlay/inlay/internal/storage"
+)
 
 // Config describes a database that lives for one query.
 type Config struct {
@@ -11,8 +15,10 @@ type Config struct {
 	Memory int64
 	// SpillDir takes what does not fit in memory. DuckDB creates it if needed, and removes it.
 	SpillDir string
-	// Setup is statements that run before the query.
-	Setup []string
+	Views    []View
+	// Audit, which views need, is given the ranges that DuckDB has read from files, before any row that
+	// rests on them is handed on. Its calls do not overlap, and its error ends the query.
+	Audit func(reads map[string][]storage.Range) error
 	// Confined allows only queries that change nothing, and that read no file but Readable.
 	Confined bool
 	Readable []string
@@ -22,6 +28,15 @@ type Config struct {
 	Final bool
 	// Progress receives the share of the query that is done, when DuckDB can tell.
 	Progress func(fraction float64)
+}
+
+// View is a table that the query may use.
+type View struct {
+	Name string
+	// Columns names what * stands for, if the view may leave out those that the query does not use.
+	Columns []string
+	// Rest is what follows "SELECT *".
+	Rest string
 }
 
 // Literal quotes text as a string.

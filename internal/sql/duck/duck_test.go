@@ -171,8 +171,8 @@ func TestEndlessQueriesStop(t *testing.T) {
 func TestProgressIsReported(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
 	defer cancel()
-	config := Config{Progress: func(float64) { cancel() }, Setup: []string{"CREATE TABLE n AS FROM range(1000000)"}}
-	if err := Query(ctx, config, "SELECT max(sha256(repeat(range::VARCHAR, 500))) FROM n", drain); !errors.Is(err, context.Canceled) {
+	config := Config{Progress: func(float64) { cancel() }}
+	if err := Query(ctx, config, "CREATE TABLE n AS FROM range(1000000); SELECT max(sha256(repeat(range::VARCHAR, 500))) FROM n", drain); !errors.Is(err, context.Canceled) {
 		t.Errorf("no progress came: %v", err)
 	}
 }
@@ -197,7 +197,7 @@ func TestConfinedQueriesOnlyReadTheirFiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	before, _ := os.ReadFile(source)
-	config := Config{Confined: true, Readable: []string{source}, Setup: []string{"CREATE VIEW t AS FROM " + Literal(source)}}
+	config := Config{Confined: true, Readable: []string{source}, Views: []View{{Name: "t", Rest: " FROM " + Literal(source)}}}
 	const statement, function, file = "only reads", "does not run", "Permission Error"
 	for query, want := range map[string]string{
 		"FROM t; SUMMARIZE t":                        "",

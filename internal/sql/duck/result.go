@@ -3,6 +3,7 @@
 package duck
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,7 @@ const batchRows = 1 << 17
 type result struct {
 	schema *column.Schema
 	nodes  []*node
+	audit  func() error // of what the rows fetched so far rest on
 
 	mu     sync.Mutex
 	stream *api.Result // nil once it has ended
@@ -31,8 +33,8 @@ type result struct {
 	fields []int
 }
 
-func newResult(stream *api.Result, instants []string) (*result, error) {
-	r := &result{stream: stream}
+func newResult(stream *api.Result, instants []string, audit func() error) (*result, error) {
+	r := &result{stream: stream, audit: audit}
 	var fields []*column.Field
 	for i := range api.ColumnCount(stream) {
 		name := api.ColumnName(stream, i)
@@ -104,7 +106,7 @@ func (r *result) Next() (*column.Batch, error) {
 		badValue = r.add(b, chunk)
 		return badValue == nil && b.Rows < batchRows && b.Size() < column.BatchBytes
 	})
-	if err = errors.Join(badValue, err); err != nil || !more {
+	if err = cmp.Or(r.audit(), errors.Join(badValue, err)); err != nil || !more {
 		r.stream = nil
 	}
 	if err == nil && b.Rows == 0 {

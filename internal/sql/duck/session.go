@@ -3,8 +3,8 @@
 package duck
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -33,36 +33,55 @@ func Query(ctx context.Context, config Config, query string, use func(column.Sou
 	defer s.release(config)
 	defer s.watch(ctx)()
 
-	err = s.run(strings.Join(setup(config), ";\n"), discard)
-	if err == nil && config.Confined {
-		err = s.admit(query)
-	}
-	if err == nil {
-		err = s.run(query, func(r *api.Result) error {
-			if api.ResultReturnType(*r) == api.ResultTypeNothing {
-				return discard(r)
-			}
-			if api.ResultStatementType(*r) == api.StatementTypeExplain {
-				return usePlan(r, use)
-			}
-			rows, err := newResult(r, config.Instants)
-			if err != nil {
-				return err
-			}
-			defer rows.end()
-			return use(rows)
-		})
-	}
-	if err != nil && ctx.Err() != nil {
+	// Damage is the cause of whatever else DuckDB made of it.
+	err = s.query(config, query, use)
+	if err = cmp.Or(s.log.check(), err); err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}
 	return err
+}
+
+func (s *session) query(config Config, query string, use func(column.Source) error) error {
+	used := s.usedColumns(query, config.Views)
+	if err := s.runAll(setup(config, createViews(config.Views, used))); err != nil {
+		return err
+	}
+	if config.Confined {
+		if err := s.admit(query); err != nil {
+			return err
+		}
+	}
+	deliver := func(r *api.Result) error { return s.deliver(r, config.Instants, use) }
+	err := s.run(query, deliver)
+	if used != nil && err != nil && strings.HasPrefix(err.Error(), "Binder Error") {
+		// For a misspelt name, DuckDB should suggest others from all the columns.
+		if err = s.runAll(createViews(config.Views, nil)); err == nil {
+			err = s.run(query, deliver)
+		}
+	}
+	return err
+}
+
+func (s *session) deliver(r *api.Result, instants []string, use func(column.Source) error) error {
+	if api.ResultReturnType(*r) == api.ResultTypeNothing {
+		return discard(r)
+	}
+	if api.ResultStatementType(*r) == api.StatementTypeExplain {
+		return usePlan(r, use)
+	}
+	rows, err := newResult(r, instants, s.log.check)
+	if err != nil {
+		return err
+	}
+	defer rows.end()
+	return use(rows)
 }
 
 type session struct {
 	db       api.Database
 	conn     api.Connection
 	progress func(float64)
+	log      readLog
 }
 
 func open(config Config) (*session, error) {
@@ -85,11 +104,15 @@ func open(config Config) (*session, error) {
 			return nil, errs.Usagef("DuckDB does not accept %s as its %s", value, name)
 		}
 	}
-	s := &session{progress: config.Progress}
+	s := &session{progress: config.Progress, log: readLog{audit: config.Audit}}
 	var message string
 	if api.OpenExt(":memory:", &s.db, options, &message) == api.StateError || api.Connect(s.db, &s.conn) == api.StateError {
 		s.close()
 		return nil, fmt.Errorf("starting DuckDB: %s", message)
+	}
+	if err := s.log.attach(s.db); err != nil {
+		s.close()
+		return nil, fmt.Errorf("starting DuckDB: %w", err)
 	}
 	return s, nil
 }
@@ -104,9 +127,10 @@ func (s *session) release(config Config) {
 func (s *session) close() {
 	api.Disconnect(&s.conn)
 	api.Close(&s.db)
+	s.log.release()
 }
 
-func setup(config Config) []string {
+func setup(config Config, views []string) []string {
 	// DuckDB's default is so small that all threads but one wait for the reader.
 	buffer := int64(32 << 20)
 	if config.Memory > 0 {
@@ -120,7 +144,9 @@ func setup(config Config) []string {
 	if config.Progress != nil {
 		statements = append(statements, "SET enable_progress_bar_print = false", "SET enable_progress_bar = true")
 	}
-	statements = append(statements, config.Setup...)
+	if statements = append(statements, views...); len(views) > 0 {
+		statements = append(statements, startLogging)
+	}
 	if config.Confined {
 		statements = append(statements, "SET allowed_paths = "+List(config.Readable),
 			"SET enable_external_access = false", "SET lock_configuration = true")
@@ -128,7 +154,7 @@ func setup(config Config) []string {
 	return statements
 }
 
-// watch reports progress, and interrupts DuckDB once ctx ends. It keeps interrupting,
+// watch reports progress, and interrupts DuckDB once ctx ends or an audit fails. It keeps interrupting,
 // because the start of each statement clears the request.
 func (s *session) watch(ctx context.Context) (stop func()) {
 	stopping, stopped := make(chan struct{}), make(chan struct{})
@@ -142,7 +168,7 @@ func (s *session) watch(ctx context.Context) (stop func()) {
 				return
 			case <-ticker.C:
 			}
-			if ctx.Err() != nil {
+			if ctx.Err() != nil || s.log.check() != nil {
 				api.Interrupt(s.conn)
 			} else if s.progress != nil {
 				state := api.QueryProgress(s.conn)
@@ -156,85 +182,4 @@ func (s *session) watch(ctx context.Context) (stop func()) {
 		close(stopping)
 		<-stopped
 	}
-}
-
-// parse splits a text into statements, which the caller destroys even after an error.
-func (s *session) parse(text string, statements *api.ExtractedStatements) (api.IdxT, error) {
-	count := api.ExtractStatements(s.conn, text, statements)
-	if count > 0 {
-		return count, nil
-	}
-	if message := api.ExtractStatementsError(*statements); message != "" {
-		return 0, failure(message)
-	}
-	return 0, errs.Usagef("the query is empty")
-}
-
-// run executes each statement of a text, and hands the result of the last to use.
-func (s *session) run(text string, use func(*api.Result) error) error {
-	var statements api.ExtractedStatements
-	defer api.DestroyExtracted(&statements)
-	count, err := s.parse(text, &statements)
-	for i := api.IdxT(0); i < count && err == nil; i++ {
-		if i == count-1 {
-			return s.execute(statements, i, use)
-		}
-		err = s.execute(statements, i, discard)
-	}
-	return err
-}
-
-func (s *session) execute(statements api.ExtractedStatements, i api.IdxT, use func(*api.Result) error) error {
-	var prepared api.PreparedStatement
-	defer api.DestroyPrepare(&prepared)
-	if api.PrepareExtractedStatement(s.conn, statements, i, &prepared) == api.StateError {
-		return failure(api.PrepareError(prepared))
-	}
-	if api.PreparedStatementType(prepared) == api.StatementTypeLoad {
-		return errs.Unsupportedf("inlay installs and loads no DuckDB extension; parquet, json and icu are built in")
-	}
-	var result api.Result
-	defer api.DestroyResult(&result)
-	//nolint:staticcheck // Deprecated, but the only call that does not hold the whole result.
-	if api.ExecutePreparedStreaming(prepared, &result) == api.StateError {
-		return failure(api.ResultError(&result))
-	}
-	return use(&result)
-}
-
-// eachChunk calls do with the next chunks of a result while it returns true, and reports whether any is left.
-func eachChunk(r *api.Result, do func(api.DataChunk) bool) (more bool, err error) {
-	for {
-		chunk := api.FetchChunk(*r)
-		if chunk.Ptr == nil {
-			if message := api.ResultError(r); message != "" {
-				return false, failure(message)
-			}
-			return false, nil
-		}
-		more := do(chunk)
-		api.DestroyDataChunk(&chunk)
-		if !more {
-			return true, nil
-		}
-	}
-}
-
-// discard reads a result to its end, which is when a streamed statement has taken effect.
-func discard(r *api.Result) error {
-	_, err := eachChunk(r, func(api.DataChunk) bool { return true })
-	return err
-}
-
-// failure replaces the advice in DuckDB's messages that does not hold here.
-func failure(message string) error {
-	message = strings.TrimSpace(message)
-	first, _, _ := strings.Cut(message, "\n")
-	switch {
-	case strings.HasPrefix(message, "Out of Memory Error"):
-		message = first + "\nthe query needs more memory; raise --memory or lower --threads"
-	case strings.Contains(message, "\nINSTALL "):
-		message = first + "\ninlay loads no DuckDB extension; name a URL or a spreadsheet as a source instead"
-	}
-	return errors.New(message)
 }
