@@ -11,16 +11,22 @@ import (
 	"github.com/inlay/inlay/internal/work"
 )
 
-const maxThreads = 1024
+const (
+	maxThreads = 1024
+	// diskThreads is added to the scheduler's, which can take milliseconds to notice that one
+	// waits for the disk, and leaves a core idle meanwhile.
+	diskThreads = 1
+)
+
+var cores = runtime.GOMAXPROCS(0)
 
 // applyLimits tunes the Go runtime to the flags and the container.
 func (a *app) applyLimits() error {
 	if a.threads < 0 || a.threads > maxThreads {
 		return errors.New("--threads takes a number from 1 to 1024")
 	}
-	if a.threads > 0 {
-		runtime.GOMAXPROCS(min(a.threads, runtime.GOMAXPROCS(0)))
-	}
+	a.threads = cmp.Or(a.threads, cores)
+	runtime.GOMAXPROCS(min(a.threads, cores) + diskThreads)
 	if limit, err := memlimit.FromCgroup(); err == nil && limit < 1<<60 {
 		a.container = int64(limit)
 	}

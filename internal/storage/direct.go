@@ -1,9 +1,9 @@
 package storage
 
 import (
-	"cmp"
 	"os"
 	"runtime"
+	"sync"
 	"sync/atomic"
 
 	"github.com/inlay/inlay/internal/work"
@@ -11,24 +11,33 @@ import (
 
 // These bound the memory of direct writers. The first has a ring that outlasts a sync, those
 // beside it have the least that overlaps, and further outputs use the page cache.
-const maxDirect, firstRingBlocks, otherRingBlocks = 6, 8, 2
+const maxDirect, firstRingBlocks, otherRingBlocks = 8, 8, 2
 
 var directWriters atomic.Int32
+
+// device is what the direct writers of one disk share.
+type device struct {
+	// turn keeps all but one of them out of the kernel, where each would hold a thread of the scheduler.
+	turn      sync.Mutex
+	unwritten atomic.Int32 // blocks
+}
+
+var devices sync.Map // by number
 
 // directWriter sends whole blocks to the disk past the page cache. An output is synced
 // anyway, and filling the cache would cost several times the CPU of the write itself.
 // The blocks form a ring: one is filled while the others are written.
 type directWriter struct {
-	disk disk
-	file *os.File
-	path string
-	ring []byte
-	free func()
+	disk   disk
+	file   *os.File
+	path   string
+	device *device
+	ring   []byte
+	free   func()
 
 	filled  chan int64 // the offsets of the blocks to write
 	vacant  chan error // an item for each block that may be filled
 	writing work.Background
-	syncing work.Background // belongs to the goroutine that writes
 }
 
 // newDirectWriter returns nil if the file system or the limit does not allow one.
@@ -38,13 +47,16 @@ func newDirectWriter(d disk, f *os.File, path string) *directWriter {
 		blocks = firstRingBlocks
 	}
 	w := &directWriter{disk: d, file: f, path: path, filled: make(chan int64, blocks), vacant: make(chan error, blocks)}
+	var number uint64
 	if writers <= maxDirect {
-		w.ring, w.free = startDirect(f, blocks*blockSize)
+		w.ring, w.free, number = startDirect(f, blocks*blockSize)
 	}
 	if w.ring == nil {
 		directWriters.Add(-1)
 		return nil
 	}
+	shared, _ := devices.LoadOrStore(number, new(device))
+	w.device = shared.(*device)
 	for range blocks - 1 {
 		w.vacant <- nil
 	}
@@ -57,6 +69,7 @@ func (w *directWriter) at(offset int64) []byte { return w.ring[offset%int64(len(
 
 // send hands over the block at an offset, and waits until the next may be filled. A failure shows some blocks later.
 func (w *directWriter) send(offset int64) error {
+	w.device.unwritten.Add(1)
 	w.filled <- offset
 	runtime.Gosched()
 	return <-w.vacant
@@ -69,29 +82,30 @@ func (w *directWriter) writeFilled() (err error) {
 		for range blocks - 1 {
 			<-w.filled
 		}
-		if err == nil {
-			err = work.Guard(func() error { return w.write(w.at(offset)[:blocks*blockSize], offset) })
-		}
-		for range blocks {
-			w.vacant <- err
-		}
+		err = w.write(offset, blocks, err)
 	}
-	// The system reports a failed sync only once.
-	return cmp.Or(err, w.syncing.Wait())
+	return err
 }
 
-// write has a disk that waits for the CPUs empty its own cache meanwhile. That of a virtual
-// disk can hold the whole output, which the final sync would then wait for.
-func (w *directWriter) write(blocks []byte, offset int64) error {
-	if _, err := w.disk.writeAt(w.file, w.path, blocks, offset); err != nil {
+// write frees some blocks, and writes them first unless there has been a failure.
+func (w *directWriter) write(offset int64, blocks int, err error) error {
+	w.device.turn.Lock()
+	defer w.device.turn.Unlock()
+	if err == nil {
+		err = work.Guard(func() error {
+			_, err := w.disk.writeAt(w.file, w.path, w.at(offset)[:blocks*blockSize], offset)
+			return err
+		})
+	}
+	for range blocks {
+		w.vacant <- err
+	}
+	if w.device.unwritten.Add(-int32(blocks)) > 0 || err != nil {
 		return err
 	}
-	if len(w.filled) > 0 || w.syncing.Running() {
-		return nil
-	}
-	err := w.syncing.Wait()
-	w.syncing.Start(func() error { return w.disk.sync(w.file, w.path) })
-	return err
+	// A disk that waits for the CPUs empties its own cache meanwhile. That of a virtual
+	// disk can hold the whole output, which the final sync would then wait for.
+	return work.Guard(func() error { return w.disk.sync(w.file, w.path) })
 }
 
 func (w *directWriter) stop() error {

@@ -57,23 +57,23 @@ func sameMount(a, b string) bool {
 
 // startDirect turns the page cache off for a file, and returns memory that is aligned for it.
 // It returns nil except on ext4 and XFS: network and copy-on-write file systems do better with the cache.
-func startDirect(f *os.File, size int) (memory []byte, free func()) {
+func startDirect(f *os.File, size int) (memory []byte, free func(), device uint64) {
 	var system unix.Statfs_t
 	if unix.Fstatfs(int(f.Fd()), &system) != nil || system.Type != unix.EXT4_SUPER_MAGIC && system.Type != unix.XFS_SUPER_MAGIC {
-		return nil, nil
+		return nil, nil, 0
 	}
 	memory, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
 	if err != nil {
-		return nil, nil
+		return nil, nil, 0
 	}
 	mapped := memory
 	free = func() { _ = unix.Munmap(mapped) }
 	if _, err := unix.FcntlInt(f.Fd(), unix.F_SETFL, unix.O_DIRECT); err != nil {
 		free()
-		return nil, nil
+		return nil, nil, 0
 	}
 	_ = unix.Madvise(memory, unix.MADV_HUGEPAGE) // A block is then one piece to the disk.
-	return memory, free
+	return memory, free, uint64(system.Fsid.Val[0])<<32 ^ uint64(system.Fsid.Val[1])
 }
 
 func endDirect(f *os.File) error {

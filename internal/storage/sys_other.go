@@ -20,6 +20,6 @@ func copyRange(*os.File, int64, *os.File, Range) (int64, error) { return 0, erro
 
 func sameMount(a, b string) bool { return sameDevice(a, b) }
 
-func startDirect(*os.File, int) (memory []byte, free func()) { return nil, nil }
+func startDirect(*os.File, int) (memory []byte, free func(), device uint64) { return nil, nil, 0 }
 
 func endDirect(*os.File) error { return nil }

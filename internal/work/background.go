@@ -17,9 +17,6 @@ func (b *Background) Start(call func() error) {
 // Started reports whether there is a call to wait for.
 func (b *Background) Started() bool { return b.done != nil }
 
-// Running reports whether Wait would block.
-func (b *Background) Running() bool { return b.Started() && len(b.done) == 0 }
-
 // Wait returns the error of the last call, once.
 func (b *Background) Wait() error {
 	done := b.done
