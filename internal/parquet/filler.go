@@ -16,7 +16,7 @@ const (
 type filler struct {
 	ColumnReader
 	budget int // for a batch
-	// share is the memory that the column may keep between batches, or 0 for any.
+	// share is half the memory that the column may keep between batches, or 0 for any.
 	share int
 	// surplus holds rows from surplusAt on that were decoded ahead of their batch.
 	surplus     column.Vector
@@ -34,7 +34,7 @@ func (c *filler) fill(b *column.Batch, end int64) error {
 		c.surplusRows -= c.rows
 	}
 	read, size, err := c.ReadUpTo(b.Rows-c.rows, c.budget, v)
-	if c.rows, c.size = c.rows+read, size; err == nil && read > 0 && c.share > 0 && c.held() > c.share {
+	if c.rows, c.size = c.rows+read, size; err == nil && read > 0 && c.share > 0 && c.held() > 2*c.share {
 		return c.stock(end)
 	}
 	return err
@@ -44,8 +44,7 @@ func (c *filler) fill(b *column.Batch, end int64) error {
 // Hundreds of columns would otherwise hold a megabyte each.
 func (c *filler) stock(end int64) error {
 	const stepRows = 4096
-	passes := min((c.held()+c.share-1)/c.share, mostPasses)
-	room, v := c.held()/passes, &c.surplus
+	room, v := max(c.share, c.held()/mostPasses), &c.surplus
 	v.Reset(c.page.Chunk.Leaf)
 	if c.surplusAt = (column.Position{}); cap(v.Values.Data) < room {
 		v.Values.Data = slices.Grow(v.Values.Data, room+room/8)

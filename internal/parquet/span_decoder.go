@@ -86,7 +86,8 @@ func (d *spanDecoder) spreadLargeColumns(ctx context.Context) {
 func (d *spanDecoder) shareMemory(budget int64) {
 	const pageAndDictionary = 2 << 20 // by most writers' defaults
 	need := func(i int) int64 {
-		return min(max(d.columns[i].page.Chunk.Meta.MetaData.TotalUncompressedSize, 1), pageAndDictionary)
+		c := d.columns[i].page.Chunk
+		return int64(min(max(bytesPerRow(c)*float64(c.Rows()), 1), pageAndDictionary))
 	}
 	var total int64
 	for i := range d.columns {
@@ -97,7 +98,7 @@ func (d *spanDecoder) shareMemory(budget int64) {
 	}
 	for i := range d.columns {
 		if c := &d.columns[i]; c.page.Chunk.Leaf.Rep == 0 && c.page.Chunk.Portable() {
-			c.share = int(max(share(budget, need(i), total), leastShare))
+			c.share = int(max(share(budget/2, need(i), total), leastShare))
 		}
 	}
 }

@@ -28,15 +28,16 @@ func KeepNear(budget int64) {
 		return
 	}
 	once.Do(func() {
-		floor := max(budget*85/100, 64<<20)
+		floor := max(budget*3/4, 64<<20) // The rest is for code, and for blocks on their way to the disk.
 		debug.SetMemoryLimit(floor)
-		// A job that needs more, such as one with a huge footer, must not collect without pause.
-		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		// A job that needs more must not collect without pause, least of all if it has many pointers, as a huge footer has.
+		heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
 		var afterCollection func(struct{})
 		afterCollection = func(struct{}) {
 			debug.SetGCPercent(100)
-			metrics.Read(live)
-			debug.SetMemoryLimit(max(floor, int64(live[0].Value.Uint64())*13/10))
+			metrics.Read(heap)
+			live, pointers := int64(heap[0].Value.Uint64()), int64(heap[1].Value.Uint64())
+			debug.SetMemoryLimit(max(floor, live+max(live/8, 32<<20)+pointers/2))
 			runtime.AddCleanup(new([32]byte), afterCollection, struct{}{})
 		}
 		// Only a job that reaches its first collection is long enough to gain from huge pages.
