@@ -8,9 +8,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	brrr "github.com/molecule-man/go-brrr"
 	"github.com/pierrec/lz4/v4"
 
 	"github.com/inlay/inlay/internal/parquet/codec/pagezstd"
@@ -33,7 +33,7 @@ func Compress(c Codec, level int, dst, src []byte, hint Hint) ([]byte, error) {
 	case Brotli:
 		level = cmp.Or(level, 4)
 		return compressStream(&brotliWriters[level], dst, src, func() (streamWriter, error) {
-			return brotli.NewWriterLevel(nil, level), nil
+			return brrr.NewWriter(io.Discard, level)
 		})
 	case LZ4Raw:
 		return compressLZ4(dst, src, level)

@@ -8,10 +8,10 @@ import (
 	"io"
 	"sync"
 
-	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
+	brrr "github.com/molecule-man/go-brrr"
 	"github.com/pierrec/lz4/v4"
 
 	"github.com/inlay/inlay/internal/errs"
@@ -49,7 +49,7 @@ func Decompress(c Codec, dst, src []byte) error {
 	case Gzip:
 		err = decompressGzip(dst, src)
 	case Brotli:
-		err = readExactly(brotli.NewReader(bytes.NewReader(src)), dst)
+		err = decompressBrotli(dst, src)
 	case LZ4Raw:
 		err = decompressLZ4Block(dst, src)
 	case LZ4:
@@ -78,7 +78,7 @@ func decompressSnappy(dst, src []byte) error {
 	return decodeSnappy(dst, src)
 }
 
-var zstdReaders, gzipReaders sync.Pool
+var zstdReaders, gzipReaders, brotliReaders sync.Pool
 
 func decompressZstd(dst, src []byte) (err error) {
 	decoder, ok := zstdReaders.Get().(*zstd.Decoder)
@@ -107,6 +107,16 @@ func decompressGzip(dst, src []byte) error {
 	if err := r.Reset(bytes.NewReader(src)); err != nil {
 		return err
 	}
+	return readExactly(r, dst)
+}
+
+func decompressBrotli(dst, src []byte) error {
+	r, ok := brotliReaders.Get().(*brrr.Reader)
+	if !ok {
+		r = brrr.NewReader(nil)
+	}
+	defer brotliReaders.Put(r)
+	r.Reset(bytes.NewReader(src))
 	return readExactly(r, dst)
 }
 
