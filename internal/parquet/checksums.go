@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/inlay/inlay/internal/parquet/format"
+	"github.com/inlay/inlay/internal/parquet/pool"
 )
 
 // HasChecksums looks at the chunk's first page. If that cannot be read, VerifyChecksums will say why.
@@ -15,7 +16,7 @@ func (c Chunk) HasChecksums() bool {
 	}
 	var h format.PageHeader
 	start := getBuffer(int(min(extent.Length, headerGuess)))
-	defer putBuffer(start)
+	defer pool.Put(start)
 	if err = c.File.readAt(start, extent.Offset); err == nil {
 		_, err = h.Decode(start)
 	}

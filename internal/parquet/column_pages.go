@@ -8,6 +8,7 @@ import (
 
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/parquet/format"
+	"github.com/inlay/inlay/internal/parquet/pool"
 )
 
 // nextPage loads the next data page that has entries, after passing pages of up to skip rows in all.
@@ -95,7 +96,7 @@ func (r *ColumnReader) returnDictionary() {
 		return
 	}
 	for _, buffer := range r.borrowed {
-		putBuffer(buffer)
+		pool.Put(buffer)
 	}
 	clear(r.borrowed[:])
 	r.page.Dict = column.Dictionary{}

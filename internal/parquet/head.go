@@ -9,6 +9,7 @@ import (
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/parquet/codec"
 	"github.com/inlay/inlay/internal/parquet/format"
+	"github.com/inlay/inlay/internal/parquet/pool"
 	"github.com/inlay/inlay/internal/work"
 )
 
@@ -111,7 +112,7 @@ func (r *PageReader) bodyStart(n int) []byte {
 		return nil
 	}
 	whole, err := r.chunk.decompress(p, getBuffer)
-	defer putBuffer(whole)
+	defer pool.Put(whole)
 	if err != nil {
 		return nil
 	}

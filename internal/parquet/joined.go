@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/inlay/inlay/internal/parquet/format"
+	"github.com/inlay/inlay/internal/parquet/pool"
 	"github.com/inlay/inlay/internal/storage"
 )
 
@@ -19,7 +20,7 @@ func (f *File) checkNotJoined() error {
 	// Writers leave some bytes unaccounted for, so the seam may lie a little before the gap's length.
 	from := max(gap-tailSize, 0)
 	window := getBuffer(int(gap-from) + len(Magic))
-	defer putBuffer(window)
+	defer pool.Put(window)
 	if err := f.readAt(window, from); err != nil {
 		return err
 	}

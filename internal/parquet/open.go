@@ -12,6 +12,7 @@ import (
 
 	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/parquet/format"
+	"github.com/inlay/inlay/internal/parquet/pool"
 	"github.com/inlay/inlay/internal/storage"
 )
 
@@ -111,7 +112,7 @@ func parse(source storage.File, size int64, lean bool) (*File, error) {
 		first = tailSize
 	}
 	tail := getBuffer(int(min(size, first)))
-	defer putBuffer(tail)
+	defer pool.Put(tail)
 	if err := f.readAt(tail, size-int64(len(tail))); err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/inlay/inlay/internal/column"
 	"github.com/inlay/inlay/internal/parquet/encoding"
 	"github.com/inlay/inlay/internal/parquet/format"
+	"github.com/inlay/inlay/internal/parquet/pool"
 )
 
 // DecodeDictionary decodes the chunk's dictionary page, under a new ID.
@@ -40,7 +41,7 @@ func (c Chunk) decodeDictionary(p *Page, memory func(n int) []byte) (column.Dict
 		return d, err
 	}
 	data, err := c.decompress(p, getBuffer)
-	defer putBuffer(data)
+	defer pool.Put(data)
 	if err != nil {
 		return d, err
 	}
@@ -129,7 +130,7 @@ func (d *PageDecoder) loadLevels(h *format.PageHeader, data []byte) (_ []byte, e
 
 // Close gives the page's memory back. The decoder can load another.
 func (d *PageDecoder) Close() {
-	putBuffer(d.buffer)
+	pool.Put(d.buffer)
 	d.buffer, d.left = nil, 0
 }
 

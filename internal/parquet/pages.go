@@ -12,6 +12,7 @@ import (
 	"github.com/inlay/inlay/internal/parquet/codec"
 	"github.com/inlay/inlay/internal/parquet/encoding"
 	"github.com/inlay/inlay/internal/parquet/format"
+	"github.com/inlay/inlay/internal/parquet/pool"
 )
 
 // MaxPageBytes is the largest page that is read, before or after compression.
@@ -65,7 +66,7 @@ func (r *PageReader) reset(c Chunk) {
 
 // Close gives the reader's memory back.
 func (r *PageReader) Close() {
-	putBuffer(r.buffer)
+	pool.Put(r.buffer)
 	r.buffer, r.window = nil, nil
 }
 
@@ -198,7 +199,7 @@ func (r *PageReader) bytesAt(offset int64, n int) ([]byte, error) {
 	kept := copy(buffer, have)
 	r.Close()
 	if err := r.chunk.File.readAt(buffer[kept:], offset+int64(kept)); err != nil {
-		putBuffer(buffer)
+		pool.Put(buffer)
 		return nil, err
 	}
 	r.buffer, r.window, r.windowAt = buffer, buffer, offset

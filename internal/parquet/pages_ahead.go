@@ -3,6 +3,7 @@ package parquet
 import (
 	"context"
 
+	"github.com/inlay/inlay/internal/parquet/pool"
 	"github.com/inlay/inlay/internal/work"
 )
 
@@ -35,7 +36,7 @@ func (r *ColumnReader) startAhead(ctx context.Context, pageBytes int) {
 		}
 		p := plainPage{Page: *header}
 		return func(int) (_ plainPage, err error) {
-			defer putBuffer(p.Body)
+			defer pool.Put(p.Body)
 			p.data, err = c.decompress(&p.Page, getBuffer)
 			return p, err
 		}, nil

@@ -10,6 +10,7 @@ import (
 
 	"github.com/inlay/inlay/internal/adapt"
 	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/parquet/pool"
 	"github.com/inlay/inlay/internal/storage"
 	"github.com/inlay/inlay/internal/work"
 )
@@ -214,7 +215,7 @@ func (d *spanDecoder) close() {
 	for i := range d.columns {
 		d.columns[i].Close()
 	}
-	putBuffer(d.joined)
+	pool.Put(d.joined)
 	clear(d.columns)
 	*d = spanDecoder{columns: d.columns[:0]}
 	spanDecoders.Put(d)

@@ -1,4 +1,4 @@
-package parquet
+package pool
 
 import (
 	"sync"
@@ -20,18 +20,21 @@ var slab struct {
 	rest    []byte
 }
 
-// allocate returns n zero bytes.
-func allocate(n int) []byte {
+// Allocate returns n zero bytes that belong to no pool.
+func Allocate(n int) []byte {
 	const smallest, alignment = 32 << 10, 64
-	if n < smallest || n > hugePage {
+	if n < smallest {
 		return make([]byte, n)
+	}
+	if n > hugePage {
+		b := make([]byte, n)
+		adviseHuge(b)
+		return b
 	}
 	slab.Lock()
 	defer slab.Unlock()
 	if !slab.started {
-		memory := make([]byte, slabBytes+hugePage)
-		slab.started, slab.rest = true, memory[-uintptr(unsafe.Pointer(&memory[0]))%hugePage:][:slabBytes]
-		_ = unix.Madvise(slab.rest, unix.MADV_HUGEPAGE) // only advice
+		slab.started, slab.rest = true, adviseHuge(make([]byte, slabBytes+hugePage))
 	}
 	size := (n + alignment - 1) &^ (alignment - 1)
 	if size > len(slab.rest) {
@@ -40,5 +43,13 @@ func allocate(n int) []byte {
 	}
 	b := slab.rest[:n:n]
 	slab.rest = slab.rest[size:]
+	return b
+}
+
+// adviseHuge asks for huge pages behind the part of some memory that they can cover, and returns that part.
+func adviseHuge(b []byte) []byte {
+	b = b[-uintptr(unsafe.Pointer(&b[0]))%hugePage:]
+	b = b[:len(b)/hugePage*hugePage]
+	_ = unix.Madvise(b, unix.MADV_HUGEPAGE) // only advice
 	return b
 }

@@ -1,5 +1,6 @@
 //go:build !linux
 
-package parquet
+package pool
 
-func allocate(n int) []byte { return make([]byte, n) }
+// Allocate returns n zero bytes that belong to no pool.
+func Allocate(n int) []byte { return make([]byte, n) }

@@ -1,45 +1,18 @@
 package write
 
 import (
-	"math/bits"
-	"sync"
 	"unsafe"
 
 	"github.com/inlay/inlay/internal/column"
+	"github.com/inlay/inlay/internal/parquet/pool"
 )
-
-// Buffers are shared by all Writers, in four sizes per doubling, so that the pages of one
-// row group take the memory that those of the last one gave back.
-const (
-	smallestBuffer = 64
-	largestPooled  = 64 << 20
-)
-
-var buffers [4 * 27]sync.Pool
-
-// sizeClass rounds a size up to that of a pool.
-func sizeClass(n int) (class, size int) {
-	last := max(n, smallestBuffer) - 1
-	shift := bits.Len(uint(last)) - 3
-	return 4*shift + last>>shift&3, (last>>shift + 1) << shift
-}
 
 // reserve returns s with room for n more elements. s is nil or came from reserve.
 func reserve[T column.Number](s []T, n int) []T {
 	if n <= cap(s)-len(s) {
 		return s
 	}
-	width := int(unsafe.Sizeof(s[0]))
-	class, size := sizeClass(max(len(s)+n, 2*len(s)) * width)
-	var memory []byte
-	if size <= largestPooled {
-		if first, ok := buffers[class].Get().(*byte); ok {
-			memory = unsafe.Slice(first, size)
-		}
-	}
-	if memory == nil {
-		memory = make([]byte, size)
-	}
+	memory := pool.Get(max(len(s)+n, 2*len(s)) * int(unsafe.Sizeof(s[0])))
 	grown := append(column.As[T](memory)[:0], s...)
 	recycle(s)
 	return grown
@@ -66,12 +39,7 @@ func extend[T column.Number](s []T, n int) (whole, added []T) {
 func borrow[T column.Number](n int) []T { return reserve[T](nil, n)[:n] }
 
 // recycle gives back memory that came from reserve.
-func recycle[T column.Number](s []T) {
-	memory := column.Bytes(s[:cap(s)])
-	if class, size := sizeClass(len(memory)); size == len(memory) && size <= largestPooled {
-		buffers[class].Put(&memory[0])
-	}
-}
+func recycle[T column.Number](s []T) { pool.Put(column.Bytes(s[:cap(s)])) }
 
 // reserveValues makes room for count more values of size bytes in all.
 func reserveValues(v *column.Values, count, size int) {

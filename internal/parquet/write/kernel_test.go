@@ -54,15 +54,6 @@ func TestAnotherDecoderReadsHybridRuns(t *testing.T) {
 	}
 }
 
-func TestBuffersHaveTheRoomAskedFor(t *testing.T) {
-	for n := 1; n < 1<<24; n += n/7 + 1 {
-		_, size := sizeClass(n)
-		if _, again := sizeClass(size); size < n || size > max(n+n/4, smallestBuffer) || again != size {
-			t.Fatalf("%d bytes get %d, and then %d", n, size, again)
-		}
-	}
-}
-
 func TestDictionaryNumbersValuesByFirstUse(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 2))
 	for _, kind := range columntest.Types() {
