@@ -83,6 +83,12 @@ func Int96Time(value []byte) (seconds, nanos int64) {
 
 // compareTwosComplement orders big-endian signed integers of any two lengths.
 func compareTwosComplement(a, b []byte) int {
+	if be := binary.BigEndian; len(a) == len(b) && len(a) >= 8 && len(a) <= 16 {
+		if first, other := int64(be.Uint64(a)), int64(be.Uint64(b)); first != other {
+			return cmp.Compare(first, other)
+		}
+		return cmp.Compare(be.Uint64(a[len(a)-8:]), be.Uint64(b[len(a)-8:]))
+	}
 	negativeA, negativeB := len(a) > 0 && a[0] >= 0x80, len(b) > 0 && b[0] >= 0x80
 	var pad byte
 	switch {

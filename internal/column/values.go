@@ -160,6 +160,11 @@ func (v *Values) Gather(src *Values, positions []int32) {
 		gather(As[uint32](out), As[uint32](src.Data), positions)
 	case 8:
 		gather(As[uint64](out), As[uint64](src.Data), positions)
+	case 9, 10, 11, 12, 13, 14, 15, 16: // decimals and UUIDs, as two words that may overlap
+		for i, p := range positions {
+			to, from := out[i*v.Width:][:v.Width], src.Data[int(p)*v.Width:][:v.Width]
+			*(*[8]byte)(to), *(*[8]byte)(to[len(to)-8:]) = [8]byte(from), [8]byte(from[len(from)-8:])
+		}
 	default:
 		for i, p := range positions {
 			copy(out[i*v.Width:], src.At(int(p)))

@@ -159,6 +159,10 @@ const signBit = 1 << 63
 
 func numberWords(words []uint64, t column.Type, values *column.Values) {
 	switch {
+	case t.Physical == column.Double:
+		for i, x := range column.As[float64](values.Data) {
+			words[i] = floatWord(x)
+		}
 	case t.IsFloat():
 		for i := range words {
 			words[i] = floatWord(column.FloatOf(values.At(i)))
@@ -214,11 +218,12 @@ func mendDecimals(dst, values *column.Values) *column.Values {
 		for len(value) > 0 && value[0] == pad {
 			value = value[1:]
 		}
-		head := 1<<31 | uint32(len(value))
-		if pad != 0 {
-			head = ^head
+		// A short length takes one byte, which leaves most of the first word to the digits.
+		const long = 0x7f
+		if dst.Data = append(dst.Data, (0x80|byte(min(len(value), long)))^pad); len(value) >= long {
+			dst.Data = binary.BigEndian.AppendUint32(dst.Data, uint32(len(value))^uint32(int8(pad)))
 		}
-		dst.Data = append(binary.BigEndian.AppendUint32(dst.Data, head), value...)
+		dst.Data = append(dst.Data, value...)
 		dst.EndValue()
 	}
 	return dst

@@ -34,12 +34,7 @@ func (l *leaders) filter(b *column.Batch) *column.Batch {
 		return b
 	}
 	l.column.load(l.key, b)
-	l.rows = l.rows[:0]
-	for row := range int32(b.Rows) {
-		if !l.column.null(row) && l.column.word(row, 0) <= l.worst {
-			l.rows = append(l.rows, row)
-		}
-	}
+	l.rows = l.column.appendUpTo(l.rows[:0], l.worst)
 	if len(l.rows) > b.Rows/2 {
 		return b
 	}
@@ -50,4 +45,29 @@ func (l *leaders) filter(b *column.Batch) *column.Batch {
 	kept := column.NewBatch(b.Schema)
 	kept.Take(b, l.rows, &l.taker)
 	return kept
+}
+
+// appendUpTo appends the rows whose first word is at most worst.
+func (k *keyColumn) appendUpTo(rows []int32, worst uint64) []int32 {
+	switch v, flip := k.vector, k.flip; {
+	case k.strings != nil || len(k.valueAt) > 0:
+		for row := range int32(v.Len) {
+			if !k.null(row) && k.word(row, 0) <= worst {
+				rows = append(rows, row)
+			}
+		}
+	case v.Coded():
+		for row, index := range v.Index {
+			if k.words[index]^flip <= worst {
+				rows = append(rows, int32(row))
+			}
+		}
+	default:
+		for row, word := range k.words {
+			if word^flip <= worst {
+				rows = append(rows, int32(row))
+			}
+		}
+	}
+	return rows
 }

@@ -82,6 +82,9 @@ func NewWithin(ctx context.Context, r column.Reader, schema *column.Schema, keys
 	if limit <= 0 {
 		s.limit = math.MaxInt64
 	}
+	if s.limit <= leaderRows {
+		s.budget.dictionary = 0 // So few rows do not repay one.
+	}
 	s.buffer, s.shelf, s.pacer.source = s.pool.Get(), &shelf{room: s.budget.held}, s.nextSorted
 	for _, leaf := range schema.Leaves {
 		s.coders = append(s.coders, newCoder(leaf, s.budget.dictionary))
