@@ -37,15 +37,31 @@ func Bytes[T Number](numbers []T) []byte {
 
 // Extend lengthens s by n elements of undefined content, and returns it and those elements.
 func Extend[T any](s []T, n int) (whole, added []T) {
-	whole = slices.Grow(s, n)[:len(s)+n]
+	whole = Grow(s, n)[:len(s)+n]
 	return whole, whole[len(s):]
+}
+
+// Grow is slices.Grow, which writes to all the room that it adds. Room that is never used costs nothing here.
+func Grow[T any](s []T, n int) []T {
+	if n > cap(s)-len(s) {
+		return regrow(s, n)
+	}
+	return s
+}
+
+func regrow[T any](s []T, n int) []T {
+	const long = 16 << 10
+	if len(s)+n < long {
+		return slices.Grow(s, n)
+	}
+	return append(make([]T, 0, max(len(s)+n, cap(s)+cap(s)/4)), s[:cap(s)]...)[:len(s)]
 }
 
 // Reserve makes room for n more bytes by doubling. append adds only a quarter to a long
 // slice, and so leaves four times its size behind as garbage.
 func Reserve(data []byte, n int) []byte {
 	if n > cap(data)-len(data) {
-		return slices.Grow(data, max(n, len(data)))
+		return regrow(data, max(n, len(data)))
 	}
 	return data
 }

@@ -39,12 +39,13 @@ type block struct {
 	escapes bool     // some quoted field holds more than text between two quotes
 	// unclosed says that the block is one line, with a quote that never closes.
 	unclosed bool
+	tiny     bool // it is all of a small input
 }
 
 // reset empties the block, with room for size bytes of text.
 func (b *block) reset(d dialect, size int) {
 	b.dialect, b.unclosed = d, false
-	b.buf = slices.Grow(b.buf[:0], size+3*pad)[:pad]
+	b.buf = column.Grow(b.buf[:0], size+3*pad)[:pad]
 }
 
 // scan fills the masks, and returns the number of line ends in the text.

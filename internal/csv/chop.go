@@ -21,9 +21,9 @@ type chopper struct {
 	size int
 	live bool // cut a block from whatever has arrived
 
-	at    position
-	tail  []byte // read, and after the last whole row
-	ended bool
+	at           position
+	tail         []byte // read, and after the last whole row
+	first, ended bool
 }
 
 // blocks gives a worker the one that it used last, which is in its cache, and spares small inputs an allocation.
@@ -64,7 +64,8 @@ func (c *chopper) next() (*block, error) {
 		passed = b.countLines(pad, b.end)
 	}
 	b.start, c.at = c.at, position{c.at.offset + int64(b.end-pad), c.at.line + passed}
-	b.next = c.at
+	b.next, b.tiny = c.at, c.first && c.ended && len(b.buf) < c.size/4
+	c.first = false
 	return b, nil
 }
 

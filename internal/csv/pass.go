@@ -66,7 +66,7 @@ func (p *pass) refresh() {
 }
 
 func (t *table) newChopper(r io.Reader, at position) *chopper {
-	return &chopper{dialect: t.dialect, name: t.input.Name, r: r, size: t.blockBytes(), live: t.options.Live, at: at}
+	return &chopper{dialect: t.dialect, name: t.input.Name, r: r, size: t.blockBytes(), live: t.options.Live, at: at, first: true}
 }
 
 func (p *pass) begin(ctx context.Context, from position) (err error) {

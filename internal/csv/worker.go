@@ -88,11 +88,14 @@ func (k *worker) startBlock(b *block) {
 	}
 	k.window.block, k.window.flaw, k.window.blanks = b, 0, 0
 	k.lines = position{pad, b.start.line}
-	plan := *k.plan.Load()
+	plan, budget := *k.plan.Load(), k.budget
+	if b.tiny {
+		budget = 0 // Its few values do not repay a dictionary's memory.
+	}
 	for slot, d := range k.decoders {
 		if d == nil || d.parser.Reading != plan[slot].reading {
 			// What d tallied is in the outcomes of earlier blocks.
-			k.decoders[slot] = k.newDecoder(k.table.columns[k.columns[slot]], &plan[slot], k.budget)
+			k.decoders[slot] = k.newDecoder(k.table.columns[k.columns[slot]], &plan[slot], budget)
 		}
 		k.decoders[slot].startBlock()
 	}

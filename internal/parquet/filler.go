@@ -1,10 +1,6 @@
 package parquet
 
-import (
-	"slices"
-
-	"github.com/inlay/inlay/internal/column"
-)
+import "github.com/inlay/inlay/internal/column"
 
 const (
 	leastShare = 16 << 10
@@ -47,7 +43,7 @@ func (c *filler) stock(end int64) error {
 	room, v := max(c.share, c.held()/mostPasses), &c.surplus
 	v.Reset(c.page.Chunk.Leaf)
 	if c.surplusAt = (column.Position{}); cap(v.Values.Data) < room {
-		v.Values.Data = slices.Grow(v.Values.Data, room+room/8)
+		v.Values.Data = column.Grow(v.Values.Data, room+room/8)
 	}
 	for c.wanted < end && v.Size() < room {
 		read, _, err := c.ReadUpTo(int(min(end-c.wanted, stepRows)), room-v.Size(), v)

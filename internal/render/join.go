@@ -1,6 +1,10 @@
 package render
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/inlay/inlay/internal/column"
+)
 
 // slack is how far a fixed-width move may reach past the end of a piece.
 const slack = 32
@@ -60,7 +64,7 @@ func (t *table) join(runs []run) {
 	if slots == 0 {
 		return
 	}
-	t.data, t.ends = slices.Grow(t.data, size), slices.Grow(t.ends, slots)
+	t.data, t.ends = column.Grow(t.data, size), slices.Grow(t.ends, slots)
 	ends := t.ends[len(t.ends):][:slots]
 	joinPieces(t.data[:cap(t.data)], len(t.data), ends, runs)
 	t.data, t.ends = t.data[:ends[slots-1]], t.ends[:len(t.ends)+slots]

@@ -128,7 +128,7 @@ func (f frame) sheet() *sheet { return &sheet{glue: f.glue(), after: len(f.after
 
 // open makes room for pieces that take size bytes at most, and starts the first.
 func (s *sheet) open(t *table, f frame, pieces, size int) {
-	out := slices.Grow(append(t.data, f.before...), size+2*maxBulkGlue)
+	out := column.Grow(append(t.data, f.before...), size+2*maxBulkGlue)
 	s.out, s.at = out[:cap(out)], len(out)
 	t.ends, s.ends = column.Extend(t.ends, pieces)
 }

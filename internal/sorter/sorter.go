@@ -208,7 +208,7 @@ func (s *sorter) reserve() {
 }
 
 func grown[T any](s []T, times float64) []T {
-	return slices.Grow(s, max(0, int(times*float64(len(s)))))
+	return column.Grow(s, max(0, int(times*float64(len(s)))))
 }
 
 // flush sorts the buffer and puts it aside as a run. Unless always is set, the rows
