@@ -205,7 +205,7 @@ func (a *assembler) leaf(buffers []*memory.Buffer, f *column.Field, t arrow.Data
 	v := &a.batch.Columns[f.First]
 	values, err := a.plain(v, f.Type.Width())
 	if err == nil {
-		values, err = toArrowLayout(f.Type, t, values)
+		values, err = a.toArrowLayout(f.Type, t, values)
 	}
 	if err != nil {
 		return nil, err
@@ -297,7 +297,7 @@ func spreadNumbers[T uint32 | uint64](out, values []T, defs []uint8, present uin
 }
 
 // toArrowLayout is the reverse of fromArrowLayout.
-func toArrowLayout(t column.Type, to arrow.DataType, in column.Values) (out column.Values, err error) {
+func (a *assembler) toArrowLayout(t column.Type, to arrow.DataType, in column.Values) (out column.Values, err error) {
 	fixed, is := to.(arrow.FixedWidthDataType)
 	if !is {
 		return in, nil
@@ -314,7 +314,7 @@ func toArrowLayout(t column.Type, to arrow.DataType, in column.Values) (out colu
 	case t.Bits == 16:
 		out.Data = mapNumbers(in.Data, func(n int32) uint16 { return uint16(narrow(n)) })
 	case t.Logical == column.Decimal:
-		out.Data, err = resizeDecimals(&in, out.Width, t.Physical >= column.ByteArray, false)
+		out.Data, err = resizeDecimals(a.bytes(out.Width*in.Len()), &in, out.Width, t.Physical >= column.ByteArray, false)
 	case t.Physical == column.Int96:
 		out.Data, err = int96ToNanos(&in)
 	default:

@@ -1,7 +1,6 @@
 package arrowio
 
 import (
-	"encoding/binary"
 	"errors"
 	"math"
 	"slices"
@@ -129,7 +128,7 @@ func fromArrowLayout(t column.Type, from arrow.DataType, in column.Values) (colu
 	case id == arrow.TIMESTAMP && from.(*arrow.TimestampType).Unit == arrow.Second:
 		out.Data = mapNumbers(in.Data, toMillis[int64](&err))
 	case t.Logical == column.Decimal:
-		out.Data, err = resizeDecimals(&in, out.Width, false, t.Physical == column.FixedLenByteArray)
+		out.Data, err = resizeDecimals(make([]byte, out.Width*in.Len()), &in, out.Width, false, t.Physical == column.FixedLenByteArray)
 	default:
 		return in, nil
 	}
@@ -152,32 +151,6 @@ func toMillis[T int32 | int64](err *error) func(T) T {
 		}
 		return seconds * 1000
 	}
-}
-
-// resizeDecimals gives two's-complement integers another width, and another byte order if asked.
-func resizeDecimals(in *column.Values, width int, fromBigEndian, toBigEndian bool) ([]byte, error) {
-	out := make([]byte, width*in.Len())
-	var little []byte
-	for i := range in.Len() {
-		if little = append(little[:0], in.At(i)...); fromBigEndian {
-			slices.Reverse(little)
-		}
-		var sign byte
-		if len(little) > 0 {
-			sign = byte(int8(little[len(little)-1]) >> 7)
-		}
-		for len(little) < width {
-			little = binary.LittleEndian.AppendUint32(little, uint32(int32(int8(sign))))
-		}
-		if (little[width-1]^sign)>>7 != 0 || slices.ContainsFunc(little[width:], func(b byte) bool { return b != sign }) {
-			return nil, errRange
-		}
-		target := out[i*width:][:width]
-		if copy(target, little); toBigEndian {
-			slices.Reverse(target)
-		}
-	}
-	return out, nil
 }
 
 // intervalPart views one member of an array of intervals as every few integers of a longer array.
