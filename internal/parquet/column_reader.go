@@ -102,7 +102,7 @@ func (r *ColumnReader) ReadUpTo(rows, budget int, v *column.Vector) (read, size 
 		r.wanted = r.row
 	}
 	if r.err == nil && r.borrowed[0] != nil {
-		if v.Expand(); !r.page.coded {
+		if v.Expand(); !r.page.coded || r.row == r.page.Chunk.Rows() {
 			r.returnDictionary()
 		}
 	}

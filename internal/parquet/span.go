@@ -77,8 +77,8 @@ func (s Span) Reader(ctx context.Context) column.Reader {
 		small = 256 << 10 // stored bytes that do not repay goroutines
 		ahead = 3
 	)
-	d := newSpanDecoder(s)
-	if d.shareMemory(work.Memory(ctx) / 2); d.stored < small {
+	d := newSpanDecoder(s, work.Memory(ctx))
+	if d.stored < small {
 		ctx = work.Serial(ctx)
 	}
 	if work.Threads(ctx) == 1 || s.Rows() <= int64(d.batchRows) {

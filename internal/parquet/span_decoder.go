@@ -40,7 +40,7 @@ type spanDecoder struct {
 // spanDecoders saves a kilobyte for each column of each tiny row group.
 var spanDecoders = sync.Pool{New: func() any { return new(spanDecoder) }}
 
-func newSpanDecoder(s Span) *spanDecoder {
+func newSpanDecoder(s Span, memory int64) *spanDecoder {
 	n := len(s.File.Schema.Leaves)
 	if s.Map != nil {
 		n = len(s.Map.Needs())
@@ -58,7 +58,9 @@ func newSpanDecoder(s Span) *spanDecoder {
 	}
 	total = max(total, 1)
 	rows := int(min(max(column.BatchBytes/total, min(fewestRows, wideBatchBytes/total), 1), maxBatchRows))
-	if rows > 64 {
+	if s.Rows() <= fewestRows && total*float64(s.Rows()) <= float64(memory/4) {
+		rows = max(int(s.Rows()), 1) // Its pages would take as much memory if they were kept open.
+	} else if rows > 64 {
 		rows &^= 63 // Bit-packed runs unpack fastest from the start of a byte.
 	}
 	d.batchRows, d.rows = rows, rows
@@ -66,6 +68,7 @@ func newSpanDecoder(s Span) *spanDecoder {
 		c := &d.columns[i]
 		c.budget = overrunBytes/n + int(min(4*float64(rows)*bytesPerRow(c.page.Chunk), wideBatchBytes))
 	}
+	d.shareMemory(memory / 2)
 	return d
 }
 
