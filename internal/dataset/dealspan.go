@@ -21,6 +21,7 @@ const routeRows = 16 << 10
 
 // dealSpan deals a stored row group column by column, unless too much of it would have to be gathered.
 func (d *dealer) dealSpan(s parquet.Span) error {
+	d.allowSeats(int(s.StoredSize() / (4 * ownGroupBytes))) // So many shares need no open row group.
 	shares, numbers := make([]write.Share, len(d.seats)+1), column.Vector{Values: column.Values{Width: 4}}
 	if err := d.routeSpan(s, shares, &numbers); err != nil {
 		return err

@@ -8,13 +8,15 @@ import (
 	"github.com/inlay/inlay/internal/work"
 )
 
-func (w *writing) seatCount() int {
-	most := 32
+func (w *writing) mostSeats() int {
 	if storage.IsURL(w.dir) {
-		most = 12 // An upload holds a part in memory.
+		return 12 // An upload holds a part in memory.
 	}
-	return min(max(20_000/len(w.schema.Leaves), 2), most)
+	return 32
 }
+
+// allowSeats raises the number of seats, as far as there may be so many.
+func (d *dealer) allowSeats(n int) { d.allowed = min(max(d.allowed, n), len(d.seats)) }
 
 // route returns the path of each row, and makes sure that each has a seat or waits.
 func (d *dealer) route(rows int, vector func(key int) *column.Vector) ([]int32, error) {
@@ -46,7 +48,7 @@ func (d *dealer) seat(path int32) (err error) {
 	seat := slices.Index(d.seats, p)
 	if seat < 0 && !p.waits {
 		d.interleaved = d.interleaved || len(p.files) > 0
-		if seat = slices.Index(d.seats, nil); seat >= 0 {
+		if seat = slices.Index(d.seats[:d.allowed], nil); seat >= 0 {
 			d.seats[seat] = p
 		}
 	}
@@ -130,7 +132,7 @@ func (d *dealer) relieve(idle func(seat int) bool) error {
 			return err
 		}
 	}
-	if d.interleaved || slices.Contains(d.seats[:len(d.seats)*3/4], nil) {
+	if d.interleaved || slices.Contains(d.seats[:d.allowed*3/4], nil) {
 		return nil
 	}
 	return d.vacate(func(seat int) bool {
