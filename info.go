@@ -24,6 +24,8 @@ type InfoResult struct {
 	NumRowGroups int        `json:"num_row_groups"`
 	CreatedBy    string     `json:"created_by"`
 	Files        []FileInfo `json:"files"`
+	// Columns are as Schema gives them.
+	Columns []Column `json:"-"`
 }
 
 // FileInfo describes one file of a source.
@@ -59,7 +61,7 @@ func Info(ctx context.Context, src Source, opts InfoOptions) (*InfoResult, error
 		return nil, err
 	}
 	defer table.Close()
-	result := &InfoResult{Path: src.name(), NumColumns: len(table.Schema().Fields)}
+	result := &InfoResult{Path: src.name(), NumColumns: len(table.Schema().Fields), Columns: describeColumns(table.Schema())}
 	if result.NumRows, err = table.CountAll(ctx); err != nil {
 		return nil, err
 	}

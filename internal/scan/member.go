@@ -54,7 +54,7 @@ func (t *Table) open(m *member) (err error) {
 	case err != nil:
 		return err
 	case m.Format == formats.Parquet:
-		return m.openParquet()
+		return m.openParquet(t.ctx)
 	case m.File != nil && (m.Format == nil || m.Format.OpenText != nil):
 		m.text, err = textin.FromFile(m.File, t.options.Charset)
 	}
@@ -106,8 +106,8 @@ func (t *Table) openFile(m *member) (err error) {
 	return nil
 }
 
-func (m *member) openParquet() (err error) {
-	if m.parquet, err = parquet.OpenLean(m.File); err != nil {
+func (m *member) openParquet(ctx context.Context) (err error) {
+	if m.parquet, err = openParquet(ctx, m.File); err != nil {
 		return err
 	}
 	m.schema, m.settled = m.parquet.Schema, true
@@ -146,7 +146,7 @@ func (m *member) reopenParquet(ctx context.Context, a *account) (_ *parquet.File
 	if err != nil {
 		return nil, nil, err
 	}
-	f, err := parquet.OpenLean(a.meter(file))
+	f, err := openParquet(ctx, a.meter(file))
 	if err == nil && !f.Schema.Equal(m.schema) {
 		err = &storage.Error{Action: "read", Path: m.name(), Err: storage.ErrChanged}
 	}

@@ -38,7 +38,7 @@ func call[Request, Answer any](s *Server, do func(job, Request) (Answer, error))
 			return
 		}
 		var done, total atomic.Int64
-		j := job{r.Context(), s.options.Resources}
+		j := job{s.options.Workspace.KeepFooters(r.Context()), s.options.Resources}
 		j.resources.Progress = func(moreDone, moreTotal int64) {
 			done.Add(moreDone)
 			total.Add(moreTotal)

@@ -48,6 +48,23 @@ func TestAViewIsComputedOnceUntilAReload(t *testing.T) {
 	c.wantRows(object{"view": v, "limit": 2}, `[["9","new"]]`)
 }
 
+func TestAKeptFooterFollowsItsFile(t *testing.T) {
+	path := parquetOf(t, filepath.Join(t.TempDir(), "a.parquet"), "n\n"+strings.Repeat("1\n", 4000))
+	c := serve(t, Options{Paths: []string{path}})
+	request := object{"view": object{"source": c.firstSource()}, "limit": 1, "offset": 3999}
+	c.wantRows(request, `[["1"]]`)
+	c.wantRows(request, `[["1"]]`)
+	parquetOf(t, path, "n\n"+strings.Repeat("word\n", 4000))
+	c.wantRows(request, `[["word"]]`)
+}
+
+func TestTheStartOfASortHasTheColumnsAskedFor(t *testing.T) {
+	c := serve(t, Options{Paths: []string{parquetOf(t, filepath.Join(t.TempDir(), "a.parquet"), "n,a,b\n2,w,x\n1,y,z\n")}})
+	v := object{"source": c.firstSource(), "sort": []object{{"column": "n"}}, "limit": 1}
+	c.wantRows(object{"view": v, "columns": []string{"a"}, "limit": 9}, `[["y"]]`)
+	c.wantRows(object{"view": v, "columns": []string{"b", "n"}, "limit": 9}, `[["z","1"]]`)
+}
+
 func TestOldViewsLeaveTheDisk(t *testing.T) {
 	c := serve(t, Options{Paths: []string{parquetOf(t, filepath.Join(t.TempDir(), "a.parquet"), "n\n1\n")}})
 	for spaces := range 20 {

@@ -24,6 +24,8 @@ type view struct {
 	Sort   []sortKey         `json:"sort,omitempty"`
 	// Limit keeps the first rows of a filtered or sorted view, which come long before the rest.
 	Limit *int64 `json:"limit,omitempty"`
+	// columns, if set, are all that a copy need have.
+	columns []string
 }
 
 type sortKey struct {
@@ -61,7 +63,7 @@ func (s *Server) store(j job, v view) (st stored, err error) {
 	if v.Where == "" && len(v.Sort) == 0 {
 		return st, nil
 	}
-	recipe = workspace.Recipe{Paths: st.paths, Version: recipe.Version, Where: v.Where, Limit: v.Limit, Passing: true}
+	recipe = workspace.Recipe{Paths: st.paths, Version: recipe.Version, Where: v.Where, Limit: v.Limit, Columns: v.columns, Passing: true}
 	for _, key := range v.Sort {
 		direction := ":asc"
 		if key.Descending {
@@ -84,6 +86,15 @@ func (s *Server) copyInto(j job, st *stored, recipe workspace.Recipe) error {
 type viewRequest struct {
 	View    view     `json:"view"`
 	Columns []string `json:"columns"`
+}
+
+// narrowed is the view with only the columns asked for, if it is the start of a sort. That is soon
+// replaced by the whole, and in a wide table most of its columns never come into sight.
+func (r viewRequest) narrowed() view {
+	if r.View.Limit != nil && r.View.Where == "" {
+		r.View.columns = r.Columns
+	}
+	return r.View
 }
 
 type tableAnswer struct {
@@ -121,20 +132,16 @@ func showColumn(name, typeName string) shownColumn {
 }
 
 func (s *Server) table(j job, request viewRequest) (*tableAnswer, error) {
-	st, err := s.store(j, request.View)
+	st, err := s.store(j, request.narrowed())
 	if err != nil {
 		return nil, err
 	}
-	schema, err := inlay.Schema(j, st.source(), inlay.SchemaOptions{Resources: j.resources})
+	info, err := inlay.Info(j, st.source(), inlay.InfoOptions{Resources: j.resources})
 	if err != nil {
 		return nil, err
 	}
-	count, err := inlay.Count(j, st.source(), inlay.CountOptions{Resources: j.resources})
-	if err != nil {
-		return nil, err
-	}
-	answer := &tableAnswer{st.survey.Format, st.survey.SizeBytes, count.NumRows, []shownColumn{}, list(st.notes)}
-	for _, c := range schema.Columns {
+	answer := &tableAnswer{st.survey.Format, st.survey.SizeBytes, info.NumRows, []shownColumn{}, list(st.notes)}
+	for _, c := range info.Columns {
 		answer.Columns = append(answer.Columns, showColumn(c.Name, c.Type))
 	}
 	return answer, nil
@@ -156,7 +163,7 @@ func (s *Server) rows(j job, request rowsRequest) (*rowsAnswer, error) {
 	if request.Offset < 0 || request.Limit < 0 || request.Limit > maxPageRows {
 		return nil, errs.Usagef("ask for 0 to %d rows, from row 0 or later", maxPageRows)
 	}
-	st, err := s.store(j, request.View)
+	st, err := s.store(j, request.narrowed())
 	if err != nil {
 		return nil, err
 	}

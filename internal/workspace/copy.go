@@ -20,12 +20,12 @@ type Recipe struct {
 	Paths []string
 	// Version tells apart copies of files that have changed in between.
 	Version string
-	// From, SchemaFile, Types, Text, Where, SortBy and Limit are those of inlay.ReadOptions.
+	// From, SchemaFile, Types, Text, Where, Columns, SortBy and Limit are those of inlay.ReadOptions.
 	From, SchemaFile string
 	Types            map[string]string `json:",omitempty"`
 	Text             inlay.TextOptions
 	Where            string
-	SortBy           []string `json:",omitempty"`
+	Columns, SortBy  []string `json:",omitempty"`
 	Limit            *int64
 	// Compression and Encoding are those of inlay.WriteOptions.
 	Compression string
@@ -45,7 +45,7 @@ func (r Recipe) Source() inlay.Source { return inlay.Files(r.Paths...) }
 // Read is how the recipe reads.
 func (r Recipe) Read() inlay.ReadOptions {
 	return inlay.ReadOptions{
-		From: r.From, SchemaFile: r.SchemaFile, Types: r.Types, Text: r.Text, Where: r.Where, SortBy: r.SortBy, Limit: r.Limit,
+		From: r.From, SchemaFile: r.SchemaFile, Types: r.Types, Text: r.Text, Where: r.Where, Columns: r.Columns, SortBy: r.SortBy, Limit: r.Limit,
 	}
 }
 

@@ -20,6 +20,7 @@ import (
 
 	"github.com/inlay/inlay/internal/errs"
 	"github.com/inlay/inlay/internal/formats"
+	"github.com/inlay/inlay/internal/scan"
 	"github.com/inlay/inlay/internal/storage"
 )
 
@@ -28,9 +29,10 @@ type Workspace struct {
 	// OverwriteBadRows lets the file that recipes name for bad rows replace one that exists.
 	OverwriteBadRows bool
 
-	dir   string
-	lock  *flock.Flock
-	names atomic.Int64
+	dir     string
+	lock    *flock.Flock
+	names   atomic.Int64
+	footers scan.Footers
 
 	mu      sync.Mutex
 	copies  map[string]*entry
@@ -57,6 +59,9 @@ func New() (*Workspace, error) {
 
 // Close removes the folder and all in it.
 func (w *Workspace) Close() error { return errors.Join(w.lock.Close(), os.RemoveAll(w.dir)) }
+
+// KeepFooters returns a context under which a long footer is parsed once for many operations.
+func (w *Workspace) KeepFooters(ctx context.Context) context.Context { return w.footers.In(ctx) }
 
 // NewPath returns an unused path with the given ending.
 func (w *Workspace) NewPath(suffix string) string {

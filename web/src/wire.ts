@@ -151,7 +151,7 @@ type Route<Request, Answer> = [Request, Answer];
 export interface Routes {
   sources: Route<object, { sources: Source[]; sql_error: string }>;
   reread: Route<{ source: string; reading: Reading }, Source>;
-  table: Route<{ view: View }, Table>;
+  table: Route<{ view: View; columns?: string[] }, Table>;
   rows: Route<{ view: View; columns: string[]; offset: number; limit: number; whole?: boolean }, { rows: Cell[][] }>;
   describe: Route<{ view: View; columns: string[] }, { columns: ColumnProfile[] }>;
   files: Route<{ source: string }, { files: DataFile[] }>;

@@ -3,7 +3,7 @@ import { call, messageOf } from "../api";
 import type { Cell, Column, View } from "../wire";
 
 const tileRows = 200;
-const tileColumns = 24;
+export const tileColumns = 24;
 const keptTiles = 64;
 /** Few requests at once, so that a dragged scrollbar does not queue every place that it passes. */
 const maxLoading = 2;

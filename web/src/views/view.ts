@@ -1,11 +1,13 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import { call } from "../api";
+import { tileColumns } from "../grid/tiles";
 import { useTask } from "../task";
 import type { SortKey, Source, Table, View } from "../wire";
 
-/** A table of more rows shows the start of a view first, since computing all of it takes a while. */
-const largeTable = 200_000;
 const startRows = 1000;
+
+/** A large table shows the start of a view first, since computing all of it takes a while. */
+const isLarge = ({ num_rows, size_bytes }: Table) => num_rows > 200_000 || size_bytes > 2e6;
 
 interface Shown {
   view: View;
@@ -25,13 +27,14 @@ export function useView(source: Source, table: Table, where: string, sort: SortK
         setShown(whole);
         return;
       }
-      for (const limit of whole.rows > largeTable ? [startRows, undefined] : [undefined]) {
+      for (const limit of isLarge(table) ? [startRows, undefined] : [undefined]) {
         const view = { ...whole.view, where, sort, limit };
-        const rows = (await call("table", { view }, control)).num_rows;
+        const columns = table.columns.slice(0, tileColumns).map(({ name }) => name);
+        const rows = (await call("table", { view, columns }, control)).num_rows;
         setShown({ view, rows, partial: rows === limit });
-        if (rows !== limit) return;
+        if (where && rows !== limit) return; // The start of a sort alone has only some columns.
       }
     });
-  }, [start, whole, where, sort]);
+  }, [start, table, whole, where, sort]);
   return { task, ...shown };
 }
