@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -106,13 +106,16 @@ class Case:
     write: Callable[[pa.Table, Path], None] = pq.write_table
     jobs: tuple[str, ...] = ()  # all of them if empty
 
-    def table(self, n: int) -> pa.Table:
-        rng = np.random.default_rng(1)
-        return pa.table({"id": np.arange(n), "part": rng.integers(0, 6, n), "amount": np.round(rng.gamma(2, 40, n), 2)} | self.columns(rng, n))
+
+@lru_cache(maxsize=1)  # The cases that differ only in their files follow one another.
+def table_of(columns: Callable[[np.random.Generator, int], Columns], n: int) -> pa.Table:
+    rng = np.random.default_rng(1)
+    return pa.table({"id": np.arange(n), "part": rng.integers(0, 6, n), "amount": np.round(rng.gamma(2, 40, n), 2)} | columns(rng, n))
 
 
 # Importing and compacting never see the file, so the cases that differ only in it leave them out.
-STORED = ("export", "recode", "merge", "split", "drop", "append", "partition", "filter", "count", "head", "describe", "top", "diff", "check")
+STORED = ("export", "recode", "merge", "split", "drop", "append", "partition", "filter", "count", "head", "describe", "top", "diff", "check",
+          "read-records", "view-open", "view-jump", "view-sort")
 CODECS = ("uncompressed", "snappy", "gzip", "zstd", "lz4_raw", "brotli")
 
 CASES = {
