@@ -52,6 +52,8 @@ const (
 	// openingRows are gathered before a row group is begun. From so many a writer can tell at once
 	// which columns need no dictionary, and need not keep one for every column of every partition.
 	openingRows = 2048
+	// openingBytes for each column are as good, where values are long.
+	openingBytes = 256 << 10
 )
 
 // deal writes all the rows of a partitioned table.
@@ -132,7 +134,7 @@ func (d *dealer) handOut(hands []*column.Batch, took func(seat int) int, rows in
 	var ready []*partition
 	for seat, p := range d.seats {
 		if hand := hands[seat]; hand != nil {
-			if p.hand = hand; hand.Rows >= openingRows || took(seat) == rows || p.buffered() > 0 {
+			if p.hand = hand; hand.Rows >= openingRows || took(seat) == rows || p.buffered() > 0 || plainSize(hand) >= openingBytes*int64(len(d.leaves)) {
 				ready = append(ready, p)
 			}
 		}

@@ -36,3 +36,12 @@ func (c Chunk) VerifyChecksums() error {
 		}
 	}
 }
+
+// MayHaveChecksums looks at the first chunk of each row group. Only inlay mixes chunks with and without them in one.
+func (f *File) MayHaveChecksums() bool {
+	found := f.writer.name == inlay
+	for i := 0; i < len(f.Meta.RowGroups) && len(f.Schema.Leaves) > 0 && !found; i++ {
+		found = f.Chunk(i, 0).HasChecksums()
+	}
+	return found
+}

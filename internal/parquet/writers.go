@@ -5,8 +5,9 @@ import (
 	"strings"
 )
 
-// The writers that have, or had, faults to allow for.
+// The writers that have ways or faults to allow for.
 const (
+	inlay      = "inlay"
 	polars     = "Polars"
 	parquetMR  = "parquet-mr"
 	parquetCPP = "parquet-cpp" // later versions call themselves parquet-cpp-arrow

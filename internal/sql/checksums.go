@@ -30,7 +30,9 @@ type checkedChunk struct {
 
 func (c checksums) expect(files []storedFile) {
 	for _, f := range files {
-		c[f.Path] = &checkedFile{dataEnd: f.dataEnd}
+		if f.checksums {
+			c[f.Path] = &checkedFile{dataEnd: f.dataEnd}
+		}
 	}
 }
 

@@ -33,10 +33,11 @@ type relation struct {
 
 type storedFile struct {
 	dataset.File
-	schema  *column.Schema
-	dataEnd int64
-	oldLZ4  bool
-	split   []string // paths of leaves
+	schema    *column.Schema
+	dataEnd   int64
+	checksums bool
+	oldLZ4    bool
+	split     []string // paths of leaves
 }
 
 var errNeedsCopy = errors.New("DuckDB cannot read the file where it is")
@@ -108,7 +109,7 @@ func withFooter(ctx context.Context, path string, use func(*parquet.File) error)
 
 // survey notes what DuckDB lacks: Hadoop's LZ4, and BYTE_STREAM_SPLIT for other types than float and double.
 func (s *storedFile) survey(f *parquet.File) {
-	s.schema, s.dataEnd = f.Schema, f.FooterOffset
+	s.schema, s.dataEnd, s.checksums = f.Schema, f.FooterOffset, f.MayHaveChecksums()
 	for i, leaf := range f.Schema.Leaves {
 		split := false
 		for rowGroup := range f.Meta.RowGroups {

@@ -41,7 +41,6 @@ func Run(ctx context.Context, query string, opts Options, use func(inlay.Source)
 	ctx = work.With(ctx, work.Env(opts.Resources))
 	config := duck.Config{
 		Threads: opts.Threads, Memory: opts.Limit, SpillDir: opts.Workspace.NewPath(""), Confined: opts.Confined, Final: opts.Final,
-		Audit: func(reads map[string][]storage.Range) error { return c.checksums.verify(ctx, reads) },
 	}
 	unreadable := c.define(ctx, query, &config)
 	if err := ctx.Err(); err != nil {
@@ -49,6 +48,9 @@ func Run(ctx context.Context, query string, opts Options, use func(inlay.Source)
 	}
 	if err := c.checkUnused(ctx); err != nil {
 		return err
+	}
+	if len(c.checksums) > 0 {
+		config.Audit = func(reads map[string][]storage.Range) error { return c.checksums.verify(ctx, reads) }
 	}
 	config.Progress = progressOver(c.size(), opts.Progress)
 

@@ -16,7 +16,7 @@ type Config struct {
 	// SpillDir takes what does not fit in memory. DuckDB creates it if needed, and removes it.
 	SpillDir string
 	Views    []View
-	// Audit, which views need, is given the ranges that DuckDB has read from files, before any row that
+	// Audit, if set, is given the ranges that DuckDB has read from files, before any row that
 	// rests on them is handed on. Its calls do not overlap, and its error ends the query.
 	Audit func(reads map[string][]storage.Range) error
 	// Confined allows only queries that change nothing, and that read no file but Readable.

@@ -90,7 +90,7 @@ func (l *readLog) check() error {
 	reads := l.reads
 	l.reads = map[string][]storage.Range{}
 	l.mu.Unlock()
-	if l.err == nil && len(reads) > 0 && l.audit != nil {
+	if l.err == nil && len(reads) > 0 {
 		l.err = l.audit(reads)
 	}
 	return l.err

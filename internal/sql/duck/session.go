@@ -144,7 +144,7 @@ func setup(config Config, views []string) []string {
 	if config.Progress != nil {
 		statements = append(statements, "SET enable_progress_bar_print = false", "SET enable_progress_bar = true")
 	}
-	if statements = append(statements, views...); len(views) > 0 {
+	if statements = append(statements, views...); config.Audit != nil {
 		statements = append(statements, startLogging)
 	}
 	if config.Confined {
