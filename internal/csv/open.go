@@ -144,8 +144,7 @@ func (t *table) adopt(ctx context.Context, h *head, l *layout) error {
 		h.drop(l.records[passed-1].end, l.records[passed-1].lines)
 	}
 	t.start, l.records = h.at, rebase(l.records, passed)
-	t.keepAll = t.options.Schema != nil || t.options.Live ||
-		slices.ContainsFunc(t.columns, func(col *tableColumn) bool { return !col.field.Nullable })
+	t.keepAll = t.options.Schema != nil || slices.ContainsFunc(t.columns, func(col *tableColumn) bool { return !col.field.Nullable })
 	return nil
 }
 

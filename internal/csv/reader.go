@@ -18,6 +18,7 @@ type reader struct {
 
 	held    int           // rows of NULLs that no data has followed yet
 	due     int           // those that data did follow
+	dueEnd  int64         // the line after them
 	waiting *column.Batch // after the due rows
 	blanks  int
 	err     error // after the waiting batch
@@ -83,7 +84,7 @@ func (r *reader) advance() error {
 		textin.NoteDroppedZeros(r.ctx, r.input.Name, name)
 	}
 	if out.batch.Rows > 0 || len(out.bad) > 0 {
-		r.due, r.held = r.held, 0
+		r.due, r.dueEnd, r.held = r.held, out.start.line, 0
 	}
 	if out.batch.Rows > 0 {
 		r.waiting = out.batch
@@ -126,7 +127,9 @@ func (r *reader) nulls() *column.Batch {
 			b.Columns[i].Rep = column.AppendLevel(b.Columns[i].Rep, 0, b.Rows)
 		}
 	}
-	r.due -= b.Rows
+	if r.due -= b.Rows; r.due == 0 {
+		b.NextLine = r.dueEnd
+	}
 	return b
 }
 
