@@ -60,7 +60,7 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	root := a.rootCommand(args)
 	root.SetArgs(withRowsFlag(args))
 	err := work.Guard(func() error {
-		cmd, err := root.ExecuteContextC(ctx)
+		cmd, err := root.ExecuteContextC(withDiskThread(ctx))
 		return reword(cmd, err)
 	})
 	a.progress.stop()

@@ -11,12 +11,7 @@ import (
 	"github.com/inlay/inlay/internal/work"
 )
 
-const (
-	maxThreads = 1024
-	// diskThreads is added to the scheduler's, which can take milliseconds to notice that one
-	// waits for the disk, and leaves a core idle meanwhile.
-	diskThreads = 1
-)
+const maxThreads = 1024
 
 var cores = runtime.GOMAXPROCS(0)
 
@@ -26,7 +21,9 @@ func (a *app) applyLimits() error {
 		return errors.New("--threads takes a number from 1 to 1024")
 	}
 	a.threads = cmp.Or(a.threads, cores)
-	runtime.GOMAXPROCS(min(a.threads, cores) + diskThreads)
+	if a.threads < cores {
+		runtime.GOMAXPROCS(a.threads)
+	}
 	if limit, err := memlimit.FromCgroup(); err == nil && limit < 1<<60 {
 		a.container = int64(limit)
 	}

@@ -38,7 +38,7 @@ type Call struct {
 	Range
 }
 
-// Hook stands around every call to a local disk, for tests. run makes the call, on the first
+// Hook stands around every call to a local disk, to time it or to make it fail. run makes the call, on the first
 // length bytes of its range, and returns how many it moved.
 type Hook func(call Call, run func(length int64) (int64, error)) (int64, error)
 
