@@ -31,6 +31,8 @@ func newSkeleton(name string, widths []float64, header bool) (*skeleton, error) 
 	if err := book.SetSheetName(book.GetSheetName(0), name); err != nil {
 		return nil, errs.Usagef("cannot name a sheet %q: %v", name, err)
 	}
+	// The template has an author and a date, which are not those of this workbook.
+	book.Pkg.Store("docProps/core.xml", []byte(`<coreProperties xmlns="http://schemas.openxmlformats.org/package/2006/metadata/core-properties"/>`))
 	var failures []error
 	style := func(style excelize.Style) int {
 		id, err := book.NewStyle(&style)

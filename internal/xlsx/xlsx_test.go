@@ -245,6 +245,16 @@ for lazy in (False, True):
 	}
 }
 
+func TestAWorkbookNamesNoAuthor(t *testing.T) {
+	file, err := write(t, batchOf(t, "n\n1\n"))
+	check(t, err)
+	book, err := excelize.OpenReader(bytes.NewReader(file))
+	check(t, err)
+	if properties, err := book.GetDocProps(); err != nil || *properties != (excelize.DocProperties{}) {
+		t.Errorf("got %+v, %v", properties, err)
+	}
+}
+
 func TestATableTooLargeForASheetIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"n\n" + strings.Repeat("1\n", MaxRows):                  "more rows than the 1048576",
