@@ -5,6 +5,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/inlay/inlay"
 	"github.com/inlay/inlay/arrowio"
@@ -30,5 +31,31 @@ func TestARetainedRecordOutlivesThoseThatReuseMemory(t *testing.T) {
 		r.Release()
 		_, got := rowsOf(t, must(arrowio.FromRecords(t.Context(), "kept", must(array.NewRecordReader(r.Schema(), kept)))))
 		columntest.Equal(t, got[:len(want)], want)
+	}
+}
+
+// A slice has not counted its NULLs, and is long enough here for several jobs at once.
+func TestALongSliceOfTheCallersIsReadWholeAndReleased(t *testing.T) {
+	const rows = 300_000
+	allocator := memory.NewCheckedAllocator(memory.DefaultAllocator)
+	defer allocator.AssertSize(t, 0)
+	words := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String}
+	builder := array.NewRecordBuilder(allocator, arrow.NewSchema([]arrow.Field{
+		{Name: "n", Type: arrow.PrimitiveTypes.Int64, Nullable: true}, {Name: "word", Type: words, Nullable: true},
+	}, nil))
+	defer builder.Release()
+	for i := range rows + 1 {
+		builder.Field(0).(*array.Int64Builder).AppendValues([]int64{int64(i)}, []bool{i%3 > 0})
+		must(0, builder.Field(1).(*array.BinaryDictionaryBuilder).AppendString([]string{"even", "odd"}[i%2]))
+	}
+	whole := builder.NewRecordBatch()
+	defer whole.Release()
+	slice := whole.NewSlice(1, rows+1)
+	defer slice.Release()
+	records := must(array.NewRecordReader(slice.Schema(), []arrow.RecordBatch{slice}))
+	defer records.Release()
+	options := inlay.CountOptions{Read: inlay.ReadOptions{Where: "n > 150000 AND word = 'odd'"}, Resources: inlay.Resources{Threads: 4}}
+	if got := must(inlay.Count(t.Context(), must(arrowio.FromRecords(t.Context(), "slice", records)), options)).NumRows; got != rows/6 {
+		t.Errorf("%d rows match", got)
 	}
 }

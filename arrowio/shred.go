@@ -28,6 +28,7 @@ type shredder struct {
 	fields []int // the record's column for each of schema.Fields
 	// borrow lets vectors share the arrays' memory, which then must belong to the garbage collector.
 	borrow bool
+	pool   *column.Pool // of batches that do not borrow
 
 	mu           sync.Mutex
 	dictionaries map[*column.Field]knownDictionary
@@ -75,7 +76,12 @@ func (s slots) moved(absent uint8, to func(position int) int) slots {
 // batch converts some rows of a record. arrow-go does not validate what it reads, so a
 // position out of range here is damage and not a bug.
 func (s *shredder) batch(record arrow.RecordBatch, from, rows int) (b *column.Batch, err error) {
-	b = &column.Batch{Schema: s.schema, Rows: rows, Columns: make([]column.Vector, len(s.schema.Leaves))}
+	if s.borrow {
+		b = column.NewBatch(s.schema)
+	} else {
+		b = s.pool.Get()
+	}
+	b.Rows = rows
 	var current *column.Field
 	defer func() {
 		if r := recover(); r != nil {
@@ -104,10 +110,12 @@ func (s *shredder) field(b *column.Batch, f *column.Field, a arrow.Array, in slo
 	}
 	switch a := a.(type) {
 	case *array.Dictionary:
-		if values := a.Dictionary(); f.Kind == column.Leaf && values.NullN() == 0 && values.DataType() == valueType(values.DataType()) {
-			return s.coded(&b.Columns[f.First], f, a, in)
+		values := array.MakeFromData(a.Data().Dictionary()) // a.Dictionary would write to a, which other jobs read.
+		defer values.Release()
+		if f.Kind == column.Leaf && !mayHaveNulls(values) && values.DataType() == valueType(values.DataType()) {
+			return s.coded(&b.Columns[f.First], f, a, values, in)
 		}
-		return s.field(b, f, a.Dictionary(), in.moved(0, func(p int) int { return within(a.GetValueIndex(p), a.Dictionary().Len()) }))
+		return s.field(b, f, values, in.moved(0, func(p int) int { return within(a.GetValueIndex(p), values.Len()) }))
 	case *array.RunEndEncoded:
 		return s.field(b, f, a.Values(), in.moved(0, func(p int) int {
 			return within(encoded.FindPhysicalIndex(a.Data(), a.Offset()+p), a.Values().Len())
@@ -124,7 +132,8 @@ func (s *shredder) field(b *column.Batch, f *column.Field, a arrow.Array, in slo
 
 func (s *shredder) leaf(v *column.Vector, f *column.Field, a arrow.Array, in slots) (err error) {
 	var positions []int32
-	if bitmap := a.NullBitmapBytes(); in.at == nil && f.Nullable && len(bitmap) > 0 && a.NullN() > 0 {
+	spare := v.Values
+	if bitmap := a.NullBitmapBytes(); in.at == nil && f.Nullable && len(bitmap) > 0 && mayHaveNulls(a) {
 		*v = column.Vector{Len: in.n, Rep: in.rep}
 		v.Def, positions = levelsOfBitmap(f, bitmap, a.Data().Offset(), in)
 	} else if in, err = withoutNulls(f, a, in); err != nil {
@@ -132,7 +141,7 @@ func (s *shredder) leaf(v *column.Vector, f *column.Field, a arrow.Array, in slo
 	} else {
 		*v, positions = levelsOf(f, in)
 	}
-	v.Values, err = valuesOf(f.Type, a, positions, in.from, v.Len, s.borrow)
+	v.Values, err = valuesOf(spare, f.Type, a, positions, in.from, v.Len, s.borrow)
 	return err
 }
 
@@ -149,6 +158,9 @@ func levelsOfBitmap(leaf *column.Field, bitmap []byte, offset int, in slots) (de
 	return defs, positions[:values]
 }
 
+// mayHaveNulls does not count them where the array has not, since NullN would store the count.
+func mayHaveNulls(a arrow.Array) bool { return a.Data().NullN() != 0 }
+
 func within(position, length int) int {
 	if position < 0 || position >= length {
 		panic("an index is out of range")
@@ -158,7 +170,7 @@ func within(position, length int) int {
 
 func withoutNulls(f *column.Field, a arrow.Array, in slots) (_ slots, err error) {
 	allNull := a.DataType().ID() == arrow.NULL
-	if !allNull && (len(a.NullBitmapBytes()) == 0 || a.NullN() == 0) {
+	if !allNull && (len(a.NullBitmapBytes()) == 0 || !mayHaveNulls(a)) {
 		return in, nil
 	}
 	out := in.moved(f.Def-1, func(p int) int {
@@ -252,8 +264,8 @@ func levelsOf(leaf *column.Field, in slots) (v column.Vector, positions []int32)
 }
 
 // coded keeps a dictionary's indices, and converts its entries once for all the records that share it.
-func (s *shredder) coded(v *column.Vector, leaf *column.Field, a *array.Dictionary, in slots) error {
-	dictionary, err := s.dictionary(leaf, a)
+func (s *shredder) coded(v *column.Vector, leaf *column.Field, a *array.Dictionary, values arrow.Array, in slots) error {
+	dictionary, err := s.dictionary(leaf, values)
 	if err != nil {
 		return err
 	}
@@ -267,12 +279,12 @@ func (s *shredder) coded(v *column.Vector, leaf *column.Field, a *array.Dictiona
 	return nil
 }
 
-func (s *shredder) dictionary(leaf *column.Field, a *array.Dictionary) (column.Dictionary, error) {
+func (s *shredder) dictionary(leaf *column.Field, entries arrow.Array) (column.Dictionary, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	data, known := a.Data().Dictionary(), s.dictionaries[leaf]
+	data, known := entries.Data(), s.dictionaries[leaf]
 	if known.arrow != data {
-		values, err := valuesOf(leaf.Type, a.Dictionary(), nil, 0, data.Len(), s.borrow)
+		values, err := valuesOf(column.Values{}, leaf.Type, entries, nil, 0, data.Len(), s.borrow)
 		if err != nil {
 			return column.Dictionary{}, err
 		}

@@ -20,8 +20,9 @@ var (
 )
 
 // valuesOf returns the values of a leaf array at some positions, or if those are nil, n of them.
-func valuesOf(t column.Type, a arrow.Array, positions []int32, from, n int, borrow bool) (column.Values, error) {
-	out := column.Values{Width: t.Width()}
+// It reuses the memory of out.
+func valuesOf(out column.Values, t column.Type, a arrow.Array, positions []int32, from, n int, borrow bool) (column.Values, error) {
+	out.Reset(t.Width())
 	if positions != nil {
 		n = len(positions)
 	}
@@ -39,16 +40,18 @@ func valuesOf(t column.Type, a arrow.Array, positions []int32, from, n int, borr
 	if end > a.Len() || stored.Width == 0 && (!slices.IsSorted(stored.Offsets[first:end+1]) || int(stored.Offsets[end]) > len(stored.Data)) {
 		return out, errDamaged
 	}
-	switch out.Width = stored.Width; {
-	case positions != nil:
-		out.Data = make([]byte, 0, n*stored.Width)
+	if positions != nil {
+		out.Reset(stored.Width)
 		out.Gather(&stored, positions)
-	case borrow:
-		out = stored.Slice(from, from+n)
-	default:
-		out.AddAll(new(stored.Slice(from, from+n)))
+		converted, _, err := fromArrowLayout(nil, t, a.DataType(), out)
+		return converted, err
 	}
-	return fromArrowLayout(t, a.DataType(), out)
+	values, converted, err := fromArrowLayout(out.Data, t, a.DataType(), stored.Slice(from, from+n))
+	if converted || borrow {
+		return values, err
+	}
+	out.AddAll(&values)
+	return out, nil
 }
 
 // storedValues views the array's own buffers, if they are laid out as Values are.
@@ -102,8 +105,8 @@ func collect(t column.Type, a arrow.Array, at slots) (column.Values, error) {
 	return out, nil
 }
 
-// fromArrowLayout converts the types whose bytes differ between Arrow and Parquet.
-func fromArrowLayout(t column.Type, from arrow.DataType, in column.Values) (column.Values, error) {
+// fromArrowLayout converts the types whose bytes differ between Arrow and Parquet. It may reuse spare.
+func fromArrowLayout(spare []byte, t column.Type, from arrow.DataType, in column.Values) (_ column.Values, converted bool, _ error) {
 	const millisPerDay = 86_400_000
 	out, err := column.Values{Width: t.Width()}, error(nil)
 	switch id := from.ID(); {
@@ -128,11 +131,12 @@ func fromArrowLayout(t column.Type, from arrow.DataType, in column.Values) (colu
 	case id == arrow.TIMESTAMP && from.(*arrow.TimestampType).Unit == arrow.Second:
 		out.Data = mapNumbers(in.Data, toMillis[int64](&err))
 	case t.Logical == column.Decimal:
-		out.Data, err = resizeDecimals(make([]byte, out.Width*in.Len()), &in, out.Width, false, t.Physical == column.FixedLenByteArray)
+		spare, _ = column.Extend(spare, out.Width*in.Len())
+		out.Data, err = resizeDecimals(spare, &in, out.Width, false, t.Physical == column.FixedLenByteArray)
 	default:
-		return in, nil
+		return in, false, nil
 	}
-	return out, err
+	return out, true, err
 }
 
 func mapNumbers[From, To column.Number](data []byte, convert func(From) To) []byte {

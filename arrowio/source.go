@@ -18,7 +18,7 @@ type source struct {
 	schema *column.Schema
 	keys   []format.KeyValue
 	borrow bool // see shredder
-	// records starts a pass. Without borrow, a record is valid only until the next is asked for.
+	// records starts a pass. A record is valid until the next is asked for, unless it is retained.
 	records func(context.Context) (recordStream, error)
 }
 
@@ -38,6 +38,7 @@ func (s *source) Read(ctx context.Context, fields []int) (column.Reader, error) 
 	}
 	c := &cutter{source: s, stream: records}
 	c.shredder = &shredder{schema: s.schema.Select(fields), fields: fields, borrow: s.borrow, dictionaries: map[*column.Field]knownDictionary{}}
+	c.shredder.pool = column.NewPool(c.shredder.schema)
 	for i := 0; fields == nil && i < len(s.schema.Fields); i++ {
 		c.shredder.fields = append(c.shredder.fields, i)
 	}
@@ -82,15 +83,12 @@ func (c *cutter) next(context.Context) (_ work.Job[*column.Batch], err error) {
 	}
 	record, from, rows := c.record, c.done, min(c.step, c.total-c.done)
 	c.done += rows
-	job := func(int) (*column.Batch, error) {
+	record.Retain()
+	return func(int) (*column.Batch, error) {
+		defer record.Release()
 		b, err := c.shredder.batch(record, from, rows)
 		return b, adapt.Locate(err, c.name, 0)
-	}
-	if c.borrow {
-		return job, nil
-	}
-	b, err := job(0)
-	return func(int) (*column.Batch, error) { return b, nil }, err
+	}, nil
 }
 
 func bufferBytes(data arrow.ArrayData) (size int) {
