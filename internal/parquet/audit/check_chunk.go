@@ -175,7 +175,7 @@ func (k *chunkCheck) countLevels(p *parquet.Page, page *tally) {
 
 func (k *chunkCheck) countValues(p *parquet.Page, page *tally) {
 	v, t := &k.vector, k.Leaf.Type
-	if !v.Coded() && k.bloom == nil && page.widenByNumbers(k.compare, t, &v.Values) {
+	if !v.Coded() && k.bloom == nil && page.widenAtOnce(k.compare, t, &v.Values) {
 		return
 	}
 	isFloat, isText := t.IsFloat(), t.IsText() && (v.Coded() || t.Width() > 0 || !v.Values.ValidUTF8())

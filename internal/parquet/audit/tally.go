@@ -2,6 +2,7 @@ package audit
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"math"
 
@@ -27,8 +28,8 @@ func (t *tally) widen(compare func(a, b []byte) int, value []byte) {
 	}
 }
 
-// widenByNumbers takes in all the values at once, if they are numbers that Go orders as Parquet does.
-func (t *tally) widenByNumbers(compare func(a, b []byte) int, typ column.Type, values *column.Values) (done bool) {
+// widenAtOnce takes in all the values, if their type has a quick way.
+func (t *tally) widenAtOnce(compare func(a, b []byte) int, typ column.Type, values *column.Values) (done bool) {
 	switch {
 	case values.Len() == 0 || typ.Unsigned:
 	case typ.Physical == column.Int32:
@@ -37,8 +38,61 @@ func (t *tally) widenByNumbers(compare func(a, b []byte) int, typ column.Type, v
 		return widenByAll(t, compare, column.As[int64](values.Data))
 	case typ.Physical == column.Double:
 		return widenByAll(t, compare, column.As[float64](values.Data))
+	case typ.Physical >= column.ByteArray && typ.Logical == column.Decimal:
+		return t.widenByKeys(compare, values, decimalKey)
+	case typ.Physical >= column.ByteArray && !typ.IsFloat() && (!typ.IsText() || values.Width == 0 && values.ValidUTF8()):
+		return t.widenByKeys(compare, values, prefixKey)
 	}
 	return false
+}
+
+// widenByKeys compares only the values whose key, which never falls as a value rises, is not between two others.
+func (t *tally) widenByKeys(compare func(a, b []byte) int, values *column.Values, keyOf func([]byte) int64) (done bool) {
+	low, high := int64(math.MaxInt64), int64(math.MinInt64)
+	if t.low != nil {
+		low, high = keyOf(t.low), keyOf(t.high)
+	}
+	for i := range values.Len() {
+		value := values.At(i)
+		if key := keyOf(value); key <= low || key >= high {
+			low, high = min(low, key), max(high, key)
+			t.widen(compare, value)
+		}
+	}
+	return true
+}
+
+func prefixKey(value []byte) int64 {
+	if len(value) < 8 {
+		var padded [8]byte
+		copy(padded[:], value)
+		return int64(binary.BigEndian.Uint64(padded[:])) ^ math.MinInt64
+	}
+	return int64(binary.BigEndian.Uint64(value)) ^ math.MinInt64
+}
+
+// decimalKey is a big-endian number, or the nearest int64.
+func decimalKey(value []byte) (key int64) {
+	if len(value) == 0 {
+		return 0
+	}
+	sign := int64(int8(value[0])) >> 7
+	if len(value) < 8 {
+		key = sign
+		for _, b := range value {
+			key = key<<8 | int64(b)
+		}
+		return key
+	}
+	key = int64(binary.BigEndian.Uint64(value[len(value)-8:]))
+	differs := byte(key>>63 ^ sign)
+	for _, b := range value[:len(value)-8] {
+		differs |= b ^ byte(sign)
+	}
+	if differs != 0 {
+		return math.MaxInt64 ^ sign
+	}
+	return key
 }
 
 func widenByAll[T int32 | int64 | float64](t *tally, compare func(a, b []byte) int, numbers []T) (done bool) {
