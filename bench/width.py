@@ -12,6 +12,7 @@ import argparse
 import fnmatch
 import functools
 import math
+import re
 import subprocess
 import sys
 import tempfile
@@ -30,6 +31,7 @@ from width_shapes import CASES, table_of
 
 SIZES = {"small": lambda rows: 1000, "usual": lambda rows: rows, "large": lambda rows: 10 * rows}
 MOST_SMALL_CHUNKS = 100_000
+QUICK_S = 0.2  # A quicker command gets three runs, since the first may be spent loading its code.
 PATIENCE = 4  # times inlay's time, and two seconds more. Some peers take many minutes on 5,000 columns.
 
 wanted = functools.cache(race.digest)
@@ -71,11 +73,13 @@ def prepare(name: str, size: str, root: Path) -> Path:
 def jobs(name: str, folder: Path, out: Path) -> dict[str, race.Job]:
     SHAPES[name] = (lambda rng, scale: None, ["part"], "amount")
     found = race.jobs(name, folder, out)
-    # Text does not say that a number is a decimal, so an import is compared after a cast.
-    imported = found["import"]
-    casts = [f"{column}::{kind} as {column}" for column, kind, *_ in duckdb.sql(f"describe {imported.want}").fetchall() if "DECIMAL" in kind]
-    if casts:
-        imported.got = f"select * replace ({', '.join(casts)}) {imported.got}"
+    imported, exported = found["import"], found.get("export")
+    decimals = {column: kind for column, kind, *_ in duckdb.sql(f"describe {imported.want}").fetchall() if "DECIMAL" in kind}
+    if decimals and exported:
+        # Text does not say that a number is a decimal, and DuckDB takes minutes to parse wide ones.
+        imported.got = f"select * replace ({', '.join(f'{column}::{kind} as {column}' for column, kind in decimals.items())}) {imported.got}"
+        exported.want = f"select * replace ({', '.join(f'{column}::varchar as {column}' for column in decimals)}) {exported.want}"
+        exported.got = re.sub(r"DECIMAL\(.*?\)", "VARCHAR", exported.got)
     # inlay keeps a file's codec as it splits it, so the peers write that codec too.
     codec = pq.read_metadata(folder / "t.parquet").row_group(0).column(0).compression.lower().removesuffix("_raw")
     split = found["split"].peers
@@ -137,11 +141,14 @@ def measure_viewer(args: argparse.Namespace, name: str, src: Path, out: Path) ->
 
 
 def measure_command(args: argparse.Namespace, command: commands.Command, out: Path) -> Result:
-    ours = commands.measure([args.inlay, *command.args], out, args.runs)
+    ours, runs = commands.measure([args.inlay, *command.args], out, args.runs), args.runs
+    if ours and ours[0] < QUICK_S:
+        runs = max(runs, 3)
+        ours = commands.measure([args.inlay, *command.args], out, runs)
     if not ours or not commands.right(command, out):
         return Result(0, "wrong rows" if ours else "failed")
     timeout = ["timeout", f"{2 + PATIENCE * ours[0]:.1f}"]
-    theirs = commands.measure([args.duckdb, "-csv", "-c", command.sql], out, args.runs, timeout)
+    theirs = commands.measure([args.duckdb, "-csv", "-c", command.sql], out, runs, timeout)
     result = against(ours[0], {"duckdb": theirs[0]} if theirs else {})
     result.detail += f" | {ours[1]:.0f} MB RSS"
     return result
