@@ -90,7 +90,14 @@ func markIntegers[T uint32 | uint64](r *interval, values []T, mask []byte) {
 		clear(mask)
 		return
 	}
-	first, span := least+from+lowOpen, to-from-lowOpen-highOpen
+	first, span, done := least+from+lowOpen, to-from-lowOpen-highOpen, 0
+	if words, is := any(values).([]uint64); is {
+		done = markWordBlocks(mask, words, uint64(first), uint64(span))
+	}
+	markInSpan(mask[done:], values[done:], first, span)
+}
+
+func markInSpan[T uint32 | uint64](mask []byte, values []T, first, span T) {
 	for i, x := range values[:len(mask)] {
 		mask[i] = bit(x-first <= span)
 	}
@@ -103,6 +110,14 @@ func markFloats[T float32 | float64](r *interval, values []T, mask []byte) {
 	if math.IsNaN(to) && r.high.value != nil && math.IsNaN(column.FloatOf(r.high.value)) {
 		to = math.Inf(1)
 	}
+	done := 0
+	if doubles, is := any(values).([]float64); is {
+		done = markDoubleBlocks(mask, doubles, from, to, takesNaN)
+	}
+	markBetween(mask[done:], values[done:], from, to, takesNaN)
+}
+
+func markBetween[T float32 | float64](mask []byte, values []T, from, to float64, takesNaN byte) {
 	for i, x := range values[:len(mask)] {
 		wide := float64(x)
 		mask[i] = bit(wide >= from)&bit(wide <= to) | bit(math.IsNaN(wide))&takesNaN
