@@ -224,6 +224,8 @@ func TestWideTablesKeepTheColumnsThatAQueryUses(t *testing.T) {
 		"SELECT count(*) FROM t NATURAL JOIN t x", "SELECT count(*) FROM t JOIN t x USING (c119)", "SELECT count(*) FROM (SELECT DISTINCT * FROM t)",
 		"SELECT count(*) FROM (DESCRIBE t)", "SELECT count(*) FROM t UNPIVOT (v FOR k IN (c1, c2))", "SELECT 1 AS c5 FROM t WHERE c5 = 5",
 		"SELECT count(*) FROM t PIVOT (sum(c1) FOR c2 IN (2))", "SELECT list_transform([1], v -> v + c8) AS l FROM t",
+		"SELECT count(*) FROM information_schema.columns WHERE table_name = 't'", "SELECT count(*) FROM duckdb_columns WHERE table_name = 't'",
+		"WITH w AS (SELECT c6 FROM t) SELECT sum(c6) FROM w",
 	} {
 		got, _, err := run(t, query, path)
 		want, _, wantErr := run(t, "CREATE TABLE t AS FROM '"+path+"'; "+query)

@@ -38,8 +38,9 @@ func (s *session) usedColumns(query string, views []View) map[string]bool {
 		return nil // Running it will tell if it is wrong.
 	}
 	used, values, tables := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for _, node := range nodesOf(tree) {
-		if usesUnnamedColumns(node) {
+	nodes := nodesOf(tree)
+	for _, node := range nodes {
+		if usesUnnamedColumns(node) || node["type"] == "BASE_TABLE" && !isOwnTable(node, views, nodes) {
 			return nil
 		}
 		// The schema of a function is its first argument in `name.upper()`.
@@ -61,6 +62,14 @@ func (s *session) usedColumns(query string, views []View) map[string]bool {
 		}
 	}
 	return used
+}
+
+// isOwnTable reports whether a table is a view or is defined by WITH. Another may describe the views' columns.
+func isOwnTable(table syntaxNode, views []View, nodes []syntaxNode) bool {
+	name := text(table["table_name"])
+	return text(table["schema_name"]) == "" &&
+		(slices.ContainsFunc(views, func(v View) bool { return strings.EqualFold(v.Name, name) }) ||
+			slices.ContainsFunc(nodes, func(n syntaxNode) bool { return strings.EqualFold(text(n["key"]), name) }))
 }
 
 func usesUnnamedColumns(node syntaxNode) bool {
