@@ -61,7 +61,7 @@ func (w *writing) deal(table Table) error {
 	numbered := column.NewSchema(append(slices.Clip(w.schema.Fields), &column.Field{Name: "partition", Type: column.Int32Type}))
 	d := &dealer{writing: w, router: newRouter(w.Keys), seats: make([]*partition, w.mostSeats()),
 		takers: make([]column.Taker, work.Threads(w.ctx)), hands: column.NewPool(w.schema), waitHands: column.NewPool(numbered)}
-	d.allowSeats(max(20_000/len(w.schema.Leaves), 2)) // An open row group has an encoder for each column.
+	d.allowed = min(max(20_000/len(w.schema.Leaves), 2), len(d.seats)) // An open row group has an encoder for each column.
 	d.rows = make([][]int32, len(d.seats)+1)
 	for _, f := range table.Schema().Fields {
 		for leaf := f.First; leaf < f.End && w.stores(f); leaf++ {

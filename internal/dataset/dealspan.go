@@ -21,7 +21,9 @@ const routeRows = 16 << 10
 
 // dealSpan deals a stored row group column by column, unless too much of it would have to be gathered.
 func (d *dealer) dealSpan(s parquet.Span) error {
-	d.allowSeats(int(s.StoredSize() / (4 * ownGroupBytes))) // So many shares need no open row group.
+	if err := d.allowLargeShares(s); err != nil {
+		return err
+	}
 	shares, numbers := make([]write.Share, len(d.seats)+1), column.Vector{Values: column.Values{Width: 4}}
 	if err := d.routeSpan(s, shares, &numbers); err != nil {
 		return err
@@ -61,16 +63,50 @@ func (d *dealer) dealSpan(s parquet.Span) error {
 	return d.handOut(hands, func(seat int) int { return shares[seat].Rows }, len(d.owners))
 }
 
+// allowLargeShares gives a wide table a seat for each partition, if they are so few that their
+// shares of a span become row groups at once, and none stays open.
+func (d *dealer) allowLargeShares(s parquet.Span) error {
+	most := min(int(s.StoredSize()/(4*ownGroupBytes)), len(d.seats))
+	if most <= d.allowed {
+		return nil
+	}
+	err := d.readKeys(s, func(rows int, vector func(key int) *column.Vector) error {
+		d.router.route(rows, vector)
+		return nil
+	})
+	if d.router.count() <= most {
+		d.allowed = most
+	}
+	return err
+}
+
 // routeSpan sets the seat of each row, counts each seat's rows, and numbers those that wait.
 func (d *dealer) routeSpan(s parquet.Span, shares []write.Share, numbers *column.Vector) error {
+	d.owners, _ = column.Extend(d.owners[:0], int(s.Rows()))
+	rest := d.owners
+	return d.readKeys(s, func(rows int, vector func(key int) *column.Vector) error {
+		paths, err := d.route(rows, vector)
+		for row, path := range paths {
+			seat := d.seatOf[path]
+			rest[row] = uint8(seat)
+			if shares[seat].Rows++; int(seat) == len(d.seats) {
+				d.addNumber(numbers, path)
+			}
+		}
+		rest = rest[rows:]
+		return err
+	})
+}
+
+// readKeys decodes a span's keys, some rows at a time.
+func (d *dealer) readKeys(s parquet.Span, use func(rows int, vector func(key int) *column.Vector) error) error {
 	keys, vectors := make([]*parquet.SpanColumn, len(d.Keys)), make([]column.Vector, len(d.Keys))
 	for i, f := range d.Keys {
 		keys[i] = s.Column(f.First)
 		defer keys[i].Close()
 	}
-	d.owners, _ = column.Extend(d.owners[:0], int(s.Rows()))
-	for rest := d.owners; len(rest) > 0; {
-		rows := min(len(rest), routeRows)
+	for left := int(s.Rows()); left > 0; left -= routeRows {
+		rows := min(left, routeRows)
 		for i, key := range keys {
 			vectors[i].Reset(d.Keys[i])
 			for vectors[i].Len < rows {
@@ -81,18 +117,9 @@ func (d *dealer) routeSpan(s parquet.Span, shares []write.Share, numbers *column
 				vectors[i].Append(d.Keys[i], &v)
 			}
 		}
-		paths, err := d.route(rows, func(key int) *column.Vector { return &vectors[key] })
-		if err != nil {
+		if err := use(rows, func(key int) *column.Vector { return &vectors[key] }); err != nil {
 			return err
 		}
-		for row, path := range paths {
-			seat := d.seatOf[path]
-			rest[row] = uint8(seat)
-			if shares[seat].Rows++; int(seat) == len(d.seats) {
-				d.addNumber(numbers, path)
-			}
-		}
-		rest = rest[rows:]
 	}
 	return nil
 }

@@ -15,9 +15,6 @@ func (w *writing) mostSeats() int {
 	return 32
 }
 
-// allowSeats raises the number of seats, as far as there may be so many.
-func (d *dealer) allowSeats(n int) { d.allowed = min(max(d.allowed, n), len(d.seats)) }
-
 // route returns the path of each row, and makes sure that each has a seat or waits.
 func (d *dealer) route(rows int, vector func(key int) *column.Vector) ([]int32, error) {
 	paths := d.router.route(rows, vector)

@@ -96,6 +96,33 @@ func TestThousandsOfKeysNeedFewDescriptors(t *testing.T) {
 	wantFiles(t, dir+"/set", keys)
 }
 
+func TestFewKeysOfAWideTableNeedNoSort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the table has 20 MB")
+	}
+	const columns, rows = 10_000, 240
+	dir, rng, text := t.TempDir(), rand.New(rand.NewPCG(1, 6)), []byte("k")
+	for i := range columns {
+		text = fmt.Appendf(text, ",c%d", i)
+	}
+	for row := range rows {
+		text = fmt.Appendf(text, " %d", row%3)
+		for range columns {
+			text = fmt.Appendf(text, ",%d", rng.Int64())
+		}
+	}
+	check(t, convert(t.Context(), csv(string(text)), dir+"/wide.parquet", inlay.ConvertOptions{Write: inlay.WriteOptions{RowGroupRows: rows}}))
+	t.Setenv("TMPDIR", dir+"/absent")
+	options := inlay.ConvertOptions{Dataset: by("k"), Resources: inlay.Resources{Memory: 32 << 20}}
+	check(t, convert(t.Context(), inlay.Files(dir+"/wide.parquet"), dir+"/set", options))
+	read := inlay.ReadOptions{Columns: []string{"k", "c0", "c9999"}, SortBy: []string{"k"}}
+	got, err := readRows(t.Context(), dir+"/set", read)
+	check(t, err)
+	if want, err := readRows(t.Context(), dir+"/wide.parquet", read); err != nil || len(want) != rows || !slices.Equal(got, want) {
+		t.Errorf("%d rows differ from the %d of the source: %v", len(got), len(want), err)
+	}
+}
+
 func TestWritingWhereADatasetExists(t *testing.T) {
 	everywhere(t, func(t *testing.T, dir string) {
 		opts := inlay.ConvertOptions{Dataset: by("k")}
