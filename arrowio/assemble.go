@@ -70,7 +70,8 @@ func (a *assembler) bytes(n int) []byte {
 	}
 	buffer := &a.scratch[a.used]
 	a.used++
-	*buffer, _ = column.Extend((*buffer)[:0], max(n, 8))
+	const widestValue = 32 // arrow-go points to a first value even in an empty buffer.
+	*buffer, _ = column.Extend((*buffer)[:0], max(n, widestValue))
 	return (*buffer)[:n]
 }
 
