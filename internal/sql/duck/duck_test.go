@@ -230,3 +230,9 @@ func TestConfinedQueriesOnlyReadTheirFiles(t *testing.T) {
 		t.Errorf("the folder changed: %v", files)
 	}
 }
+
+func TestThereIsNoLogWithoutAnAudit(t *testing.T) {
+	if err := Query(t.Context(), Config{}, startLogging, drain); err == nil {
+		t.Error("a query could feed a log that nothing audits")
+	}
+}

@@ -110,6 +110,9 @@ func open(config Config) (*session, error) {
 		s.close()
 		return nil, fmt.Errorf("starting DuckDB: %s", message)
 	}
+	if config.Audit == nil {
+		return s, nil
+	}
 	if err := s.log.attach(s.db); err != nil {
 		s.close()
 		return nil, fmt.Errorf("starting DuckDB: %w", err)
